@@ -11,13 +11,14 @@ declare -A rank=(
     [umbrella]=8
 )
 declare -A public_headers=(
-    [base]="export version status dtype shape scalar log"
+    [base]="export version status half dtype shape scalar log"
     [kernels]="kernel"
     [device]="device_info stats backend"
     [session]="session report"
     [array]="array index evaluation"
-    [ops]="host_data creation elementwise operators reduction manipulation matmul random"
-    [io]="io"
+    [ops]="host_data creation elementwise operators reduction manipulation matmul random
+        dtype_info indexing searching sorting cumulative statistics fft linalg"
+    [io]="io dlpack"
     [umbrella]="keel"
 )
 backend_registry=runtime/session/backends.cpp

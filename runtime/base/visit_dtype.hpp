@@ -6,7 +6,7 @@
 
 namespace keel {
 
-/// Calls `visitor.template operator()<T>()` with the C++ type of `dtype`.
+/// Calls `visitor.template operator()<T>()` with the C++ type of `dtype`, which must be primitive.
 template <typename Visitor>
 constexpr decltype(auto) visit_dtype(DType dtype, const Visitor& visitor) {
     switch (dtype) {
@@ -20,7 +20,7 @@ constexpr decltype(auto) visit_dtype(DType dtype, const Visitor& visitor) {
         case DType::UInt32: return visitor.template operator()<std::uint32_t>();
         case DType::UInt64: return visitor.template operator()<std::uint64_t>();
         case DType::Float32: return visitor.template operator()<float>();
-        case DType::Float64: break;
+        default: break;
     }
     return visitor.template operator()<double>();
 }

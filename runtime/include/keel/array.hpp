@@ -57,7 +57,9 @@ public:
     std::int64_t size() const;
     Session session() const;
 
-    /// `a[i, j:k, ...]`, as a view that copies nothing.
+    /// `a[i, j:k, ...]`, by NumPy's rules. Without arrays among the indices it is a view, and
+    /// copies nothing. An element of an index array that is out of range is an error at each read
+    /// of the result, and of what is computed from it.
     template <std::convertible_to<Index>... Indices>
     Array operator()(const Indices&... indices) const {
         const std::array<Index, sizeof...(Indices)> subscript{Index(indices)...};
@@ -73,7 +75,8 @@ public:
     /// The same value in another session. Only a change of device copies it.
     Array to(const Session& session) const;
 
-    /// The only element, converted to T as by astype().
+    /// The only element, converted to T as by astype(). T may be a std::complex, Float16 or
+    /// BFloat16.
     template <Element T>
     T item() const {
         T value{};
@@ -146,6 +149,9 @@ private:
 
 /// What Array::at returns: a slice to be written in the same statement. The right side is
 /// broadcast to the slice and converted to the array's dtype, and may overlap the slice.
+///
+/// Where an index array repeats a position, the last value stays. An element of it that is out of
+/// range is skipped, and is an error at the next read of the array, once.
 class KEEL_API [[nodiscard]] SliceWriter {
 public:
     SliceWriter(const SliceWriter&) = delete;
@@ -165,12 +171,15 @@ public:
     void operator<<=(Operand value) &&;
     void operator>>=(Operand value) &&;
 
+    // Unlike the operators, these take in every value of a repeated position, as `numpy.add.at`.
+    void add(Operand value) &&;
+    void minimum(Operand value) &&;
+    void maximum(Operand value) &&;
+
 private:
     friend class Array;
     SliceWriter(Array& target, std::span<const Index> subscript)
         : target_(&target), subscript_(subscript.begin(), subscript.end()) {}
-
-    void modify(Array& (*operation)(Array&, Operand), Operand value);
 
     Array* target_;
     std::vector<Index> subscript_;

@@ -15,7 +15,7 @@
 // nothing that it acquired. The runtime destroys what a Device made before it destroys the Device.
 //
 // A plugin's source keeps compiling: whatever is added here later, be it a call, a kind of kernel,
-// an opcode or a dtype, is offered only to a device that overrides a new function to ask for it.
+// an opcode or a dtype, is offered only to a device that asks for it, as through kernel_level().
 
 namespace keel {
 
@@ -63,7 +63,8 @@ public:
     /// `destination` is filled by the time that synchronize() returns.
     virtual Status download(void* destination, DeviceSpan source) = 0;
     virtual Status zero(DeviceSpan destination) = 0;
-    /// `arguments` may be reused as soon as this returns. A Map that fails has written nothing.
+    /// `arguments` may be reused as soon as this returns. A Map or a Scatter that fails has written
+    /// nothing.
     /// After OutOfMemory, the runtime may release its cache and try once more.
     virtual Status launch(const Executable& executable, const kernels::Arguments& arguments,
                           Workspace& workspace) = 0;
@@ -100,6 +101,9 @@ public:
     /// The working memory that such a stream should always have at hand.
     virtual std::size_t scratch_bytes(const StreamOptions& options) const noexcept = 0;
 
+    /// The level of <keel/kernel.hpp> that the device was written for. Kernels of a higher one are
+    /// declined for it, so return a number that stays the same when Keel is upgraded.
+    virtual int kernel_level() const noexcept { return 1; }
     /// What a device declines runs on the CPU. It must take a Map of int32 arithmetic.
     virtual bool supports(const kernels::Kernel& kernel) const noexcept = 0;
     virtual Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) = 0;
@@ -128,7 +132,7 @@ public:
 };
 
 /// Changes whenever a plugin must be compiled again.
-inline constexpr std::uint32_t plugin_abi_version = 1;
+inline constexpr std::uint32_t plugin_abi_version = 2;
 
 /// What a plugin's entry point returns. The version stays the first member in every release.
 struct PluginEntry {

@@ -6,12 +6,14 @@
 
 #include <optional>
 
-// Operands are broadcast against each other and promoted as in NumPy 2. Integers wrap.
+// Operands are broadcast against each other and promoted as in NumPy 2. Integers wrap. float16 and
+// bfloat16 are computed in float32, and rounded after each function. Complex numbers go wherever
+// the Array API standard allows them, with C99's branch cuts and special values.
 
 namespace keel {
 
 /// Converts the elements. Floats become integers by truncation, saturating at the ends of the
-/// range, with 0 for NaN.
+/// range, with 0 for NaN. Complex numbers convert only to each other and to bool: see real().
 KEEL_API Array astype(const Array& x, DType dtype);
 
 /// `a` where `condition` is not zero, else `b`.
@@ -54,9 +56,13 @@ KEEL_API Array trunc(const Array& x);
 /// Halves go to the even neighbour.
 KEEL_API Array round(const Array& x);
 
-// Floating-point functions. Integers of 32 and 64 bits give float64, narrower ones float32.
+// Floating-point functions. Integers of 8 bits give float16, of 16 float32, and wider ones float64.
 KEEL_API Array sqrt(const Array& x);
+/// `1 / sqrt(x)`.
+KEEL_API Array rsqrt(const Array& x);
+KEEL_API Array cbrt(const Array& x);
 KEEL_API Array exp(const Array& x);
+KEEL_API Array exp2(const Array& x);
 KEEL_API Array expm1(const Array& x);
 KEEL_API Array log(const Array& x);
 KEEL_API Array log1p(const Array& x);
@@ -75,9 +81,34 @@ KEEL_API Array asinh(const Array& x);
 KEEL_API Array acosh(const Array& x);
 KEEL_API Array atanh(const Array& x);
 KEEL_API Array erf(const Array& x);
+KEEL_API Array erfc(const Array& x);
+/// `1 / (1 + exp(-x))`, without overflow.
+KEEL_API Array sigmoid(const Array& x);
 KEEL_API Array atan2(Operand a, Operand b);
 KEEL_API Array hypot(Operand a, Operand b);
 KEEL_API Array copysign(Operand a, Operand b);
+/// `log(exp(a) + exp(b))`, without overflow.
+KEEL_API Array logaddexp(Operand a, Operand b);
+/// The neighbour of `a` in the direction of `b`.
+KEEL_API Array nextafter(Operand a, Operand b);
+
+struct NanToNumOptions {
+    double nan = 0;
+    std::optional<double> posinf{};  ///< By default the dtype's greatest finite number.
+    std::optional<double> neginf{};  ///< By default its least.
+};
+
+/// Replaces NaN and the infinities, in each part of a complex number.
+KEEL_API Array nan_to_num(const Array& x, const NanToNumOptions& options = {});
+
+// Complex numbers. The last four also take real ones.
+/// From real operands, in the narrowest complex dtype that holds both.
+KEEL_API Array make_complex(Operand real, Operand imag);
+KEEL_API Array real(const Array& x);
+KEEL_API Array imag(const Array& x);
+KEEL_API Array conj(const Array& x);
+/// `atan2(imag(x), real(x))`.
+KEEL_API Array angle(const Array& x);
 
 // Tests and comparisons, which give bool. Integers of any two types are compared exactly.
 KEEL_API Array isnan(const Array& x);
@@ -90,6 +121,17 @@ KEEL_API Array less(Operand a, Operand b);
 KEEL_API Array less_equal(Operand a, Operand b);
 KEEL_API Array greater(Operand a, Operand b);
 KEEL_API Array greater_equal(Operand a, Operand b);
+
+struct CloseOptions {
+    double rtol = 1e-5;
+    double atol = 1e-8;
+    bool equal_nan = false;  ///< Whether NaN is close to NaN.
+};
+
+/// `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself.
+KEEL_API Array isclose(Operand a, Operand b, const CloseOptions& options = {});
+/// Whether that holds for all elements. It waits for the result.
+KEEL_API bool allclose(Operand a, Operand b, const CloseOptions& options = {});
 
 // Logic, on the truth of any dtype.
 KEEL_API Array logical_and(Operand a, Operand b);

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <keel/dtype.hpp>
+#include <keel/export.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
 namespace keel {
+
+class Array;
 
 namespace detail {
 
@@ -62,25 +66,29 @@ inline constexpr Ellipsis ellipsis{};
 inline constexpr NewAxis newaxis{};
 
 /// One entry of a subscript.
-class Index {
+class KEEL_API Index {
 public:
-    enum class Kind : std::uint8_t { Position, Slice, Ellipsis, NewAxis };
+    enum class Kind : std::uint8_t { Position, Slice, Ellipsis, NewAxis, Array };
 
     template <Integer T>
-    constexpr Index(T position) noexcept
-        : kind_(Kind::Position), position_(detail::to_position(position)) {}
-    constexpr Index(const Slice& slice) noexcept : kind_(Kind::Slice), slice_(slice) {}
-    constexpr Index(Ellipsis /*tag*/) noexcept : kind_(Kind::Ellipsis) {}
-    constexpr Index(NewAxis /*tag*/) noexcept : kind_(Kind::NewAxis) {}
+    Index(T position) noexcept : kind_(Kind::Position), position_(detail::to_position(position)) {}
+    Index(const Slice& slice) noexcept : kind_(Kind::Slice), slice_(slice) {}
+    Index(Ellipsis /*tag*/) noexcept : kind_(Kind::Ellipsis) {}
+    Index(NewAxis /*tag*/) noexcept : kind_(Kind::NewAxis) {}
+    /// Integers pick positions along one axis, and a mask of bool covers as many axes as it has.
+    Index(const Array& array);
 
-    constexpr Kind kind() const noexcept { return kind_; }
-    constexpr std::int64_t position() const noexcept { return position_; }
-    constexpr const Slice& slice() const noexcept { return slice_; }
+    Kind kind() const noexcept { return kind_; }
+    std::int64_t position() const noexcept { return position_; }
+    const Slice& slice() const noexcept { return slice_; }
+    /// Null for the other kinds.
+    const Array* array() const noexcept { return array_.get(); }
 
 private:
     Kind kind_;
     std::int64_t position_ = 0;
     Slice slice_;
+    std::shared_ptr<const Array> array_;
 };
 
 }  // namespace keel

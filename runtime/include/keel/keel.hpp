@@ -4,13 +4,20 @@
 
 #include <keel/array.hpp>
 #include <keel/creation.hpp>
+#include <keel/cumulative.hpp>
 #include <keel/device_info.hpp>
+#include <keel/dlpack.hpp>
 #include <keel/dtype.hpp>
+#include <keel/dtype_info.hpp>
 #include <keel/elementwise.hpp>
 #include <keel/evaluation.hpp>
+#include <keel/fft.hpp>
+#include <keel/half.hpp>
 #include <keel/host_data.hpp>
 #include <keel/index.hpp>
+#include <keel/indexing.hpp>
 #include <keel/io.hpp>
+#include <keel/linalg.hpp>
 #include <keel/log.hpp>
 #include <keel/manipulation.hpp>
 #include <keel/matmul.hpp>
@@ -19,8 +26,11 @@
 #include <keel/reduction.hpp>
 #include <keel/report.hpp>
 #include <keel/scalar.hpp>
+#include <keel/searching.hpp>
 #include <keel/session.hpp>
 #include <keel/shape.hpp>
+#include <keel/sorting.hpp>
+#include <keel/statistics.hpp>
 #include <keel/stats.hpp>
 #include <keel/status.hpp>
 #include <keel/version.hpp>

@@ -9,6 +9,9 @@
 #include <vector>
 
 // What a backend is asked to run. Only those who write one need this header.
+//
+// What is marked as level 2 reaches only a device whose kernel_level() is at least that. Halves and
+// complex numbers reach none, outside a Factor: they are rewritten in the other dtypes first.
 
 namespace keel::kernels {
 
@@ -75,6 +78,24 @@ enum class Opcode : std::uint8_t {
     Atanh,
     Hypot,
     Erf,
+
+    // Level 2.
+    Literal,  ///< A constant of the program.
+    /// From an int64 position: that element of an Indexed input, or 0 if it has no such element.
+    Gather,
+    Bitcast,  ///< The same bits, as another dtype of that width.
+    Erfc,
+    Exp2,
+    Cbrt,
+    PackFloat16,    ///< From a float32, the uint16 bits of the nearest Float16.
+    UnpackFloat16,  ///< From those bits, the float32.
+    PackBFloat16,
+    UnpackBFloat16,
+
+    // These go with the complex dtypes, so no device sees them.
+    MakeComplex,
+    Real,
+    Imag,
 };
 
 /// Names an instruction's result by the instruction's place in its program.
@@ -83,8 +104,9 @@ using ValueId = std::uint16_t;
 struct Instruction {
     Opcode opcode = Opcode::Load;
     DType dtype = DType::Bool;  ///< Of the result.
-    /// Earlier values, as many as the opcode's arity, then zeros. For Load, Position and Scalar,
-    /// the first is the number of the input or of the scalar argument.
+    /// Earlier values, as many as the opcode's arity, then zeros. For Load, Position, Scalar
+    /// and Literal, the first is the number of the input, scalar or literal. For Gather, the second
+    /// is that of the input.
     std::array<ValueId, 3> operands{};
 
     friend bool operator==(const Instruction&, const Instruction&) = default;
@@ -94,6 +116,7 @@ struct Instruction {
 struct Program {
     std::vector<Instruction> code;
     std::vector<ValueId> results;
+    std::vector<std::uint64_t> literals{};  ///< Each holds its value in its first bytes.
 
     friend bool operator==(const Program&, const Program&) = default;
 };
@@ -110,12 +133,60 @@ enum class KernelKind : std::uint8_t {
     /// float32, float64, uint32 and uint64 (signed integers have the same bits). The output is
     /// dense, and what it held before is never read.
     Gemm,
+
+    // Level 2.
+
+    /// Runs `body` at each point, and stores the running Sum or Product of its one result along the
+    /// last axis, up to and with that point, in the order that scan_radix states. The output shares
+    /// no memory with an input.
+    Scan,
+    /// Runs `body` at each point, for an int64 position and a value, and combines the value into
+    /// that element of the one output, which is Indexed, if it has such an element. The combiner is
+    /// Sum, in any order, or Min, Max, Last or Only. The output shares no memory with an input.
+    Scatter,
+    /// Runs `body` at each point, for a uint32 or uint64 key, and sorts along the last axis,
+    /// ascending and stably. The one output gets the keys, or if it is int64 the places that they
+    /// came from. It shares no memory with an input.
+    Sort,
+    /// A Routine on each of a stack of matrices, in float32, float64, complex64 or complex128. The
+    /// extents are (batch, m, n, r). The first input has matrices of (m, n), and every operand is
+    /// Indexed and holds row-major matrices. A matrix that does not suit fails the launch.
+    Factor,
+};
+
+/// A Scan cuts a row into runs of this many. A result is `before ∘ within`, where `within` combines
+/// its run from the left up to that point. `before` combines all earlier runs: it comes from a scan
+/// of the runs' totals by this same rule, in which `within` stops short of the point. Combining
+/// nothing gives 1 for a product and -0 for a sum. So the bits depend on no device and no split.
+inline constexpr int scan_radix = 16;
+
+/// What a Factor computes, as inputs → outputs. Those in brackets may be left out together.
+enum class Routine : std::uint8_t {
+    Cholesky,        ///< a → its lower factor, from its lower triangle
+    Lu,              ///< a → both factors in one (m, n), and the m int64 rows of `a` that they give
+    Determinant,     ///< a → its determinant
+    LogDeterminant,  ///< a → the determinant's sign, and the real logarithm of its size
+    Solve,           ///< a, b of (m, r) → x
+    SolveLower,      ///< Likewise, from the lower triangle of `a`.
+    Qr,              ///< a → q of (m, r), and the upper factor of (r, n)
+    Eigh,            ///< a → real values [, vectors], from its lower triangle
+    Eig,             ///< a → complex values [, complex vectors]
+    Svd,             ///< a → real values [, u of (m, min(m, r)), vh of (min(n, r), n)]
 };
 
 /// Floats are combined as a balanced tree over their row-major order: (0, 1), (2, 3), … and then
 /// pairs of pairs, an odd one out passing up unchanged. So a result's bits depend on neither the
 /// layout nor the split into threads. The Arg combiners give the int64 place of the first extreme.
-enum class Combiner : std::uint8_t { Sum, Product, Min, Max, ArgMin, ArgMax };
+enum class Combiner : std::uint8_t {
+    Sum,
+    Product,
+    Min,
+    Max,
+    ArgMin,
+    ArgMax,
+    Last,  ///< In a Scatter: the value of the last point, in row-major order, replaces the element.
+    Only,  ///< Likewise, where no two points have the same position.
+};
 
 constexpr bool gives_place(Combiner combiner) noexcept {
     return combiner == Combiner::ArgMin || combiner == Combiner::ArgMax;
@@ -130,6 +201,8 @@ enum class Access : std::uint8_t {
     /// at least a row's length. The stride of an axis of size 1 means nothing.
     RowMajor,
     ColumnMajor,  ///< Likewise, for a transposed matrix.
+    /// Level 2: Binding::size elements in a row, which the kernel picks from. All strides are zero.
+    Indexed,
 };
 
 struct Parameter {
@@ -150,6 +223,7 @@ struct Kernel {
     Program body;
     Combiner combiner = Combiner::Sum;
     Program finish;
+    Routine routine = Routine::Cholesky;
 
     friend bool operator==(const Kernel&, const Kernel&) = default;
 };
@@ -163,16 +237,17 @@ enum class MemoryHandle : std::uintptr_t {};
 struct Binding {
     MemoryHandle memory{};
     std::int64_t offset = 0;
-    Dims strides;  ///< One for each extent.
+    Dims strides;           ///< One for each extent.
+    std::int64_t size = 0;  ///< Of an Indexed operand.
 };
 
 /// All that may change between two launches of one Kernel.
 struct Arguments {
-    /// The index space, which is never empty. In a Map and a Reduce, no extent is 1 and neighbours
-    /// are merged wherever every operand allows it, so there may be no extents at all.
+    /// The index space, which is never empty. Except in a Gemm and a Factor, no extent is 1 and
+    /// neighbours are merged wherever every operand allows it, so there may be no extents at all.
     Dims extents;
-    /// How many of the last axes are combined. Outputs, and the inputs of a `finish` program, have
-    /// stride 0 along them.
+    /// How many of the last axes are combined, which in a Scan and a Sort is 1. In a Reduce, the
+    /// outputs and the inputs of `finish` have stride 0 along them.
     std::size_t reduced_rank = 0;
     std::vector<Binding> inputs;
     std::vector<Binding> outputs;

@@ -3,11 +3,13 @@
 #include <keel/array.hpp>
 #include <keel/dtype.hpp>
 #include <keel/export.hpp>
+#include <keel/scalar.hpp>
 #include <keel/session.hpp>
 #include <keel/shape.hpp>
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 // There is no generator state: an element is a pure function of the key and of its row-major
 // position (Philox 4x32-10). The same key gives the same numbers, so use a new one for each draw.
@@ -26,6 +28,11 @@ private:
     std::uint64_t seed_;
 };
 
+/// A key that is independent of this one, and of those for other numbers, such as a loop's steps.
+KEEL_API Key fold_in(Key key, std::uint64_t number) noexcept;
+/// fold_in() of 0 to `count - 1`.
+KEEL_API std::vector<Key> split(Key key, std::int64_t count = 2);
+
 struct UniformOptions {
     double low = 0;
     double high = 1;
@@ -43,5 +50,19 @@ struct NormalOptions {
 /// Normally distributed floats, float64 by default.
 KEEL_API Array normal(Key key, const Shape& shape, std::optional<DType> dtype = {},
                       OptionalSession session = {}, const NormalOptions& options = {});
+
+/// Integers in [low, high), int64 by default.
+KEEL_API Array integers(Key key, Scalar low, Scalar high, const Shape& shape,
+                        std::optional<DType> dtype = {}, OptionalSession session = {});
+
+/// Bools that are true with probability `p`.
+KEEL_API Array bernoulli(Key key, double p, const Shape& shape, OptionalSession session = {});
+/// Likewise, with a float probability for each. Beyond 0 and 1 they count as those, and NaN as 0.
+KEEL_API Array bernoulli(Key key, const Array& p);
+
+/// The int64 numbers from 0 to `count - 1`, shuffled.
+KEEL_API Array permutation(Key key, std::int64_t count, OptionalSession session = {});
+/// The slices along an axis, shuffled.
+KEEL_API Array permutation(Key key, const Array& x, Axis axis = 0);
 
 }  // namespace keel::random

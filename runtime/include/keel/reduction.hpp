@@ -7,7 +7,8 @@
 
 #include <optional>
 
-// Each function reduces the given axes, or all of them for `{}`.
+// Each function reduces the given axes, or all of them for `{}`. float16 and bfloat16 accumulate in
+// float32, and are rounded once.
 
 namespace keel {
 
@@ -46,5 +47,24 @@ KEEL_API Array argmax(const Array& x, const Axes& axes = {}, const ReduceOptions
 
 KEEL_API Array any(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
 KEEL_API Array all(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+
+/// As int64.
+KEEL_API Array count_nonzero(const Array& x, const Axes& axes = {},
+                             const ReduceOptions& options = {});
+
+/// `log(sum(exp(x)))`, without overflow. No elements give -inf.
+KEEL_API Array logsumexp(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+
+// As above, over the elements that are not NaN. If there are none, nanmin() and nanmax() give NaN,
+// and the two that give positions are an error when the result is read.
+KEEL_API Array nansum(const Array& x, const Axes& axes = {}, const SumOptions& options = {});
+KEEL_API Array nanprod(const Array& x, const Axes& axes = {}, const SumOptions& options = {});
+KEEL_API Array nanmean(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+KEEL_API Array nanvar(const Array& x, const Axes& axes = {}, const VarianceOptions& options = {});
+KEEL_API Array nanstd(const Array& x, const Axes& axes = {}, const VarianceOptions& options = {});
+KEEL_API Array nanmin(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+KEEL_API Array nanmax(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+KEEL_API Array nanargmin(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
+KEEL_API Array nanargmax(const Array& x, const Axes& axes = {}, const ReduceOptions& options = {});
 
 }  // namespace keel

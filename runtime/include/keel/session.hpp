@@ -110,6 +110,7 @@ public:
     OptionalSession() noexcept = default;
     OptionalSession(const Session& session) noexcept : session_(&session) {}
 
+    bool has_value() const noexcept { return session_ != nullptr; }
     Session get() const { return session_ != nullptr ? *session_ : Session::current(); }
 
 private:

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -154,5 +155,21 @@ private:
     Dims list_;
     bool all_ = true;
 };
+
+/// Exactly one axis; a negative one counts from the end. Unlike an integer it cannot be made from
+/// `{}`, which elsewhere means all axes, and here would silently mean the first.
+class Axis {
+public:
+    template <Integer T>
+    constexpr Axis(T axis) noexcept : axis_(static_cast<std::int64_t>(axis)) {}
+
+    constexpr std::int64_t value() const noexcept { return axis_; }
+
+private:
+    std::int64_t axis_;
+};
+
+/// One axis, or `{}` for that of the flattened array, as NumPy's `axis=None`.
+using OptionalAxis = std::optional<std::int64_t>;
 
 }  // namespace keel
