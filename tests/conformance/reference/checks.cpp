@@ -5,27 +5,43 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
-#include <limits>
 
 namespace keel::reference {
 namespace {
 
-template <typename T>
-Number allowed_error(Number expected, const Tolerance& tolerance) {
-    using Limits = std::numeric_limits<T>;
-    const Number size = std::max({std::abs(expected), tolerance.scale, Number{Limits::min()}});
-    return size * Limits::epsilon() * tolerance.epsilons;
+Number allowed_error(Number size, DType dtype, const Tolerance& tolerance) {
+    return std::max({size, tolerance.scale, least_normal(dtype)}) * epsilon_of(dtype) *
+           tolerance.epsilons;
 }
 
 bool matches(Number actual, Number expected, DType dtype, const Tolerance& tolerance) {
-    if (!is_float(dtype)) return actual == expected;
+    if (kind(dtype) < Kind::Float) return actual == expected;
     if (actual == expected) {
         return tolerance.any_zero || std::signbit(actual) == std::signbit(expected);
     }
     if (!std::isfinite(expected)) return std::isnan(actual) && std::isnan(expected);
-    return std::abs(actual - expected) <= (dtype == float32
-                                               ? allowed_error<float>(expected, tolerance)
-                                               : allowed_error<double>(expected, tolerance));
+    return std::abs(actual - expected) <= allowed_error(std::abs(expected), dtype, tolerance);
+}
+
+bool matches(const Table& actual, const Table& expected, std::size_t i,
+             const Tolerance& tolerance) {
+    const DType dtype = actual.dtype;
+    if (!is_complex(dtype)) return matches(actual.values[i], expected.values[i], dtype, tolerance);
+    const Number modulus = std::hypot(expected.values[i], expected.imaginary[i]);
+    if (tolerance.epsilons == 0 || !std::isfinite(modulus)) {
+        return matches(actual.values[i], expected.values[i], dtype, tolerance) &&
+               matches(actual.imaginary[i], expected.imaginary[i], dtype, tolerance);
+    }
+    return std::hypot(actual.values[i] - expected.values[i],
+                      actual.imaginary[i] - expected.imaginary[i]) <=
+           allowed_error(modulus, dtype, tolerance);
+}
+
+std::string element_text(const Table& table, std::size_t i) {
+    std::ostringstream out;
+    out << std::setprecision(20) << table.values[i];
+    if (is_complex(table.dtype)) out << std::showpos << table.imaginary[i] << 'j';
+    return out.str();
 }
 
 std::string error_problem(StatusCode code, const std::vector<std::string_view>& parts,
@@ -49,27 +65,30 @@ std::string error_problem(StatusCode code, const std::vector<std::string_view>& 
 
 }  // namespace
 
-Tolerance tolerance_of(Precision precision) {
+Tolerance tolerance_of(Precision precision, DType result) {
+    const int epsilons = bit_width(result) == 16 ? 1 : 16;
     return {.any_zero = precision == Precision::ExceptSignOfZero,
-            .epsilons = precision == Precision::Approximate ? 16 : 0};
+            .epsilons = precision == Precision::Approximate ? epsilons : 0};
 }
 
 std::string difference(const Table& actual, const Table& expected, const Tolerance& tolerance) {
     if (actual.dtype != expected.dtype || actual.shape != expected.shape ||
-        actual.values.size() != expected.values.size()) {
+        actual.values.size() != expected.values.size() ||
+        actual.imaginary.size() != expected.imaginary.size()) {
         return words("the result is", actual.dtype, actual.shape, "and should be", expected.dtype,
-                     expected.shape, "with", expected.values.size(), "elements");
+                     expected.shape, "with", expected.values.size(), "real and",
+                     expected.imaginary.size(), "imaginary parts");
     }
     std::size_t wrong = 0;
     std::size_t first = 0;
     for (std::size_t i = 0; i < actual.values.size(); ++i) {
-        if (matches(actual.values[i], expected.values[i], actual.dtype, tolerance)) continue;
+        if (matches(actual, expected, i, tolerance)) continue;
         if (wrong++ == 0) first = i;
     }
     if (wrong == 0) return {};
-    return words(std::setprecision(20), "element", first, "of", actual.dtype, actual.shape, "is",
-                 actual.values[first], "and should be", expected.values[first], "- in all,", wrong,
-                 "differ");
+    return words("element", first, "of", actual.dtype, actual.shape, "is",
+                 element_text(actual, first), "and should be", element_text(expected, first),
+                 "- in all,", wrong, "differ");
 }
 
 void check_no_problem(const std::string& problem, const std::string& context, Location location) {
@@ -111,8 +130,9 @@ void check_function(const Function& function, const std::vector<Twin>& operands,
         expected.emplace_back(operand.expected);
         description += words(operand.expected.dtype, operand.expected.shape);
     }
-    check_outcome([&] { return function(actual); }, evaluate(function, expected), function.name,
-                  description + context, tolerance_of(function.precision), location);
+    const Result<Table> result = evaluate(function, expected);
+    check_outcome([&] { return function(actual); }, result, function.name, description + context,
+                  tolerance_of(function.precision, result ? result->dtype : float32), location);
 }
 
 }  // namespace keel::reference

@@ -20,6 +20,7 @@
 namespace keel::reference {
 
 /// How far a float may be from the right one. By default the bits must match, but for a NaN's.
+/// With `epsilons`, a finite complex number is judged by its distance, against the modulus.
 struct Tolerance {
     bool any_zero = false;  ///< Whether 0 and -0 are the same.
     int epsilons = 0;       ///< Relative to the right value, or to `scale` if that is larger.
@@ -27,7 +28,8 @@ struct Tolerance {
 };
 
 /// For the maths functions, this is wide enough for any vendor's; their accuracy has its own tests.
-Tolerance tolerance_of(Precision precision);
+/// A half is rounded from such a float32, so it can be no more than the neighbour of the right one.
+Tolerance tolerance_of(Precision precision, DType result = float32);
 
 /// The first way in which the dtypes, shapes or elements differ; empty if there is none.
 std::string difference(const Table& actual, const Table& expected, const Tolerance& tolerance = {});

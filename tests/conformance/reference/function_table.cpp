@@ -13,10 +13,11 @@
 namespace keel::reference {
 namespace {
 
-/// Computes in the float itself, since rounding a wider result would round twice.
+/// Computes in the float itself, since rounding a wider result would round twice. The halves are
+/// computed in float32, and evaluate() rounds them.
 template <typename Operation>
 Number on_floats(const Point& p, Operation operation) {
-    if (p.dtype == float32) return operation(static_cast<float>(p.a), static_cast<float>(p.b));
+    if (p.dtype != float64) return operation(static_cast<float>(p.a), static_cast<float>(p.b));
     return operation(static_cast<double>(p.a), static_cast<double>(p.b));
 }
 

@@ -25,7 +25,7 @@ DType promote_arguments(const std::vector<Argument>& arguments) {
 }
 
 DType floating(DType promoted, const std::vector<Argument>& arguments) {
-    std::vector<DType> dtypes{float32};
+    std::vector<DType> dtypes{promoted == bfloat16 ? bfloat16 : float16};
     for (const Argument& argument : arguments) {
         dtypes.push_back(argument.weak() ? promoted : argument.table().dtype);
     }

@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <complex>
+#include <cstdlib>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -28,6 +29,10 @@ auto with_element_type(DType dtype, Visitor visitor) {
         case DType::UInt32: return visitor(std::uint32_t{});
         case DType::UInt64: return visitor(std::uint64_t{});
         case DType::Float32: return visitor(float{});
+        case DType::Float16: return visitor(Float16{});
+        case DType::BFloat16: return visitor(BFloat16{});
+        case DType::Complex64: return visitor(std::complex<float>{});
+        case DType::Complex128: return visitor(std::complex<double>{});
         default: return visitor(double{});
     }
 }
@@ -37,37 +42,59 @@ template <typename T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
 
 template <typename T>
-std::vector<Number> float_edges() {
-    using Limits = std::numeric_limits<T>;
-    const T all_whole = 1 / Limits::epsilon();
+constexpr bool is_half_type = std::is_same_v<T, Float16> || std::is_same_v<T, BFloat16>;
+
+template <typename T>
+T stored_element(const Table& table, std::size_t i) {
+    if constexpr (ComplexNumber<T>) {
+        return T(std::complex<Number>(table.values[i], table.imaginary.at(i)));
+    } else if constexpr (is_half_type<T>) {
+        return T::from_bits(to_half_bits(table.values[i], table.dtype));
+    } else {
+        return static_cast<T>(table.values[i]);
+    }
+}
+
+template <typename T>
+void append_stored(Table& table, T element) {
+    if constexpr (ComplexNumber<T>) {
+        table.values.push_back(element.real());
+        table.imaginary.push_back(element.imag());
+    } else if constexpr (is_half_type<T>) {
+        table.values.push_back(from_half_bits(element.bits(), table.dtype));
+    } else {
+        table.values.push_back(element);
+    }
+}
+
+std::vector<Number> float_edges(DType dtype) {
+    const Number epsilon = epsilon_of(dtype);
+    const Number all_whole = 1 / epsilon;
+    std::vector<Number> sizes{0,   1,   2,     3,     7,      0.1, 0.5,    1.5,
+                              2.5, 128, 255.9, 65536, 0x1p31, 3e9, 0x1p63, 0x1p64};
+    sizes.insert(sizes.end(),
+                 {0.5L - epsilon / 4, all_whole - 0.5L, all_whole + 1,
+                  least_normal(dtype) * epsilon, least_normal(dtype), highest(dtype), inf});
     std::vector<Number> values{nan};
-    for (const T size : {T(0),
-                         T(1),
-                         T(2),
-                         T(3),
-                         T(7),
-                         T(0.1),
-                         T(0.5),
-                         T(1.5),
-                         T(2.5),
-                         T(128),
-                         T(255.9),
-                         T(65536),
-                         T(0x1p31),
-                         T(3e9),
-                         T(0x1p63),
-                         T(0x1p64),
-                         std::nextafter(T(0.5), T(0)),
-                         all_whole - T(0.5),
-                         all_whole + 1,
-                         Limits::denorm_min(),
-                         Limits::min(),
-                         Limits::max(),
-                         Limits::infinity()}) {
-        values.push_back(size);
-        values.push_back(-size);
+    for (const Number size : sizes) {
+        if (std::isfinite(size) && size > highest(dtype)) continue;
+        values.push_back(convert(size, float64, dtype));
+        values.push_back(-values.back());
     }
     return values;
+}
+
+Table complex_edges(DType dtype) {
+    const Number tiny = least_normal(dtype) * epsilon_of(dtype);
+    const Number huge = highest(dtype);
+    Table table{dtype, {}, {huge, -huge, tiny, -tiny}, {huge, 1, -tiny, huge}};
+    constexpr std::array<Number, 7> parts{0, -0.0L, 1, -2.5, inf, -inf, nan};
+    for (const Number part : parts) {
+        table.values.insert(table.values.end(), parts.size(), part);
+        table.imaginary.insert(table.imaginary.end(), parts.begin(), parts.end());
+    }
+    table.shape = Shape(table.values.size());
+    return table;
 }
 
 Number random_value(Random& random, DType dtype, Values values) {
@@ -99,10 +126,25 @@ std::int64_t Random::between(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(below(static_cast<std::size_t>(high - low) + 1));
 }
 
+bool is_sampling() {
+    const char* value = std::getenv("KEEL_TEST_SAMPLE");
+    return value != nullptr && std::string_view(value) == "1";
+}
+
+std::vector<DType> sampled(std::span<const DType> dtypes, std::string_view salt) {
+    if (!is_sampling() || dtypes.empty()) return {dtypes.begin(), dtypes.end()};
+    std::uint64_t seed = 0;
+    for (const char letter : salt) seed = Random(seed + static_cast<unsigned char>(letter)).bits();
+    const std::size_t first = seed % dtypes.size();
+    if (dtypes.size() <= 8) return {dtypes[first]};
+    return {dtypes[first], dtypes[(first + dtypes.size() / 2) % dtypes.size()]};
+}
+
 Table edge_values(DType dtype) {
+    if (is_complex(dtype)) return complex_edges(dtype);
     std::vector<Number> values;
     if (is_float(dtype)) {
-        values = dtype == float32 ? float_edges<float>() : float_edges<double>();
+        values = float_edges(dtype);
     } else {
         const Number width = bit_width(dtype);
         const Number low = lowest(dtype);
@@ -140,17 +182,25 @@ Table edge_values(DType dtype) {
 
 Table random_table(Random& random, DType dtype, const Shape& shape, Values values) {
     Table table = filled(dtype, shape, 0);
-    const Table edges = values == Values::Edges ? edge_values(dtype) : Table{};
-    for (Number& value : table.values) {
-        value = values == Values::Edges ? random.pick(edges.values)
-                                        : random_value(random, dtype, values);
+    if (values == Values::Edges) {
+        const Table edges = edge_values(dtype);
+        for (Number& place : table.values) place = random.below(edges.values.size());
+        return picked(edges, table);
+    }
+    for (Number& value : table.values) value = random_value(random, part_dtype(dtype), values);
+    for (Number& value : table.imaginary) {
+        value =
+            random_value(random, part_dtype(dtype), values) - (values == Values::NearOne ? 1 : 0);
     }
     return table;
 }
 
 Array upload(const Table& table, OptionalSession session) {
     return with_element_type(table.dtype, [&]<typename T>(T) {
-        const std::vector<Stored<T>> elements(table.values.begin(), table.values.end());
+        std::vector<Stored<T>> elements(table.values.size());
+        for (std::size_t i = 0; i < elements.size(); ++i) {
+            elements[i] = stored_element<Stored<T>>(table, i);
+        }
         return asarray(HostData(elements.data(), table.shape, table.dtype), session);
     });
 }
@@ -159,7 +209,10 @@ Table download(const Array& array) {
     return with_element_type(array.dtype(), [&]<typename T>(T) {
         std::vector<Stored<T>> elements(static_cast<std::size_t>(array.size()));
         array.copy_to(std::span(reinterpret_cast<T*>(elements.data()), elements.size()));
-        return Table{array.dtype(), array.shape(), {elements.begin(), elements.end()}};
+        Table table{array.dtype(), array.shape()};
+        table.values.reserve(elements.size());
+        for (const Stored<T> element : elements) append_stored(table, element);
+        return table;
     });
 }
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,9 +37,16 @@ private:
     std::uint64_t state_;
 };
 
+/// Whether KEEL_TEST_SAMPLE is 1, which asks for fewer combinations on a slow device.
+bool is_sampling();
+
+/// All of `dtypes`, or when sampling one that depends on the salt: two, if there are over eight.
+std::vector<DType> sampled(std::span<const DType> dtypes, std::string_view salt);
+
 /// Zeros, ones, the ends of the range, shift widths, halves, subnormals, infinities and NaN.
 Table edge_values(DType dtype);
 
+/// Both parts of a complex number are drawn alike, except that NearOne is near 1 + 0i.
 enum class Values : std::uint8_t {
     Small,    ///< Whole numbers from -4 to 4, so there are ties, and sums are exact.
     Spread,   ///< Integers of any size; floats of up to 16 in size, with every digit in use.
