@@ -68,7 +68,8 @@ std::string error_problem(StatusCode code, const std::vector<std::string_view>& 
 Tolerance tolerance_of(Precision precision, DType result) {
     const int epsilons = bit_width(result) == 16 ? 1 : 16;
     return {.any_zero = precision == Precision::ExceptSignOfZero,
-            .epsilons = precision == Precision::Approximate ? epsilons : 0};
+            .epsilons = precision >= Precision::Approximate ? epsilons : 0,
+            .scale = precision == Precision::Absolute ? 1.0L : 0.0L};
 }
 
 std::string difference(const Table& actual, const Table& expected, const Tolerance& tolerance) {
@@ -132,7 +133,8 @@ void check_function(const Function& function, const std::vector<Twin>& operands,
     }
     const Result<Table> result = evaluate(function, expected);
     check_outcome([&] { return function(actual); }, result, function.name, description + context,
-                  tolerance_of(function.precision, result ? result->dtype : float32), location);
+                  tolerance_of(precision_of(function, expected), result ? result->dtype : float32),
+                  location);
 }
 
 }  // namespace keel::reference

@@ -3,6 +3,7 @@
 #include <keel/elementwise.hpp>
 #include <keel/operators.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
@@ -100,6 +101,26 @@ Number invert(const Point& p) {
     return p.dtype == bool_ ? 1 - p.a : from_bits(~to_bits(p.a), p.dtype);
 }
 
+Number log_of_sum_of_exps(const Point& p) {
+    const Number gap = p.a == p.b ? 0 : std::abs(p.a - p.b);
+    return std::max(p.a, p.b) + std::log1p(std::exp(-gap));
+}
+
+Number neighbour(const Point& p) {
+    if (bit_width(p.dtype) > 16) {
+        return on_floats(p, [](auto a, auto b) { return std::nextafter(a, b); });
+    }
+    if (std::isunordered(p.a, p.b)) return nan;
+    if (p.a == p.b) return p.b;
+    if (p.a == 0) return std::copysign(from_half_bits(1, p.dtype), p.b);
+    const int step = (p.a < p.b) == (p.a > 0) ? 1 : -1;
+    return from_half_bits(static_cast<std::uint16_t>(to_half_bits(p.a, p.dtype) + step), p.dtype);
+}
+
+Number made_finite(const Point& p) {
+    return std::isnan(p.a) ? 0 : std::clamp(p.a, lowest(p.dtype), highest(p.dtype));
+}
+
 using enum Domain;
 using enum Precision;
 using P = const Point&;
@@ -176,6 +197,21 @@ constexpr auto function_table = std::to_array<Function>({
     {"bitwise_invert", bitwise_invert, Bits, invert},
 });
 
+constexpr auto further_table = std::to_array<Function>({
+    {"rsqrt", keel::rsqrt, Floating, [](P p) { return 1 / std::sqrt(p.a); }, Approximate},
+    {"cbrt", keel::cbrt, Floating, [](P p) { return std::cbrt(p.a); }, Approximate},
+    {"exp2", keel::exp2, Floating, [](P p) { return std::exp2(p.a); }, Approximate},
+    {"erfc", keel::erfc, Floating, [](P p) { return std::erfc(p.a); }, Approximate},
+    {"sigmoid", sigmoid, Floating, [](P p) { return 1 / (1 + std::exp(-p.a)); }, Approximate},
+    {"logaddexp", logaddexp, Floating, log_of_sum_of_exps, Absolute},
+    {"nextafter", keel::nextafter, Floating, neighbour},
+    {"nan_to_num", +[](const Array& x) { return nan_to_num(x); }, Any, made_finite},
+    {"real", keel::real, Any, [](P p) { return p.a; }},
+    {"imag", keel::imag, Any, [](P) { return 0.0L; }},
+    {"conj", keel::conj, Any, [](P p) { return p.a; }},
+    {"angle", angle, Floating, [](P p) { return std::atan2(0.0L, p.a); }, Approximate},
+});
+
 constexpr auto in_place_table = std::to_array<InPlaceOperator>({
     {"+=", "add", &keel::operator+=, &SliceWriter::operator+=},
     {"-=", "subtract", &keel::operator-=, &SliceWriter::operator-=},
@@ -195,9 +231,21 @@ std::span<const Function> functions() {
     return function_table;
 }
 
+std::span<const Function> further_functions() {
+    return further_table;
+}
+
+std::vector<Function> every_function() {
+    std::vector<Function> all(function_table.begin(), function_table.end());
+    all.insert(all.end(), further_table.begin(), further_table.end());
+    return all;
+}
+
 const Function& function(std::string_view name) {
-    for (const Function& entry : function_table) {
-        if (entry.name == name) return entry;
+    for (const auto table : {functions(), further_functions()}) {
+        for (const Function& entry : table) {
+            if (entry.name == name) return entry;
+        }
     }
     throw std::logic_error("no reference for " + std::string(name));
 }

@@ -1,14 +1,17 @@
 #include "conformance/reference/functions.hpp"
 
+#include "conformance/reference/complex_functions.hpp"
+
 #include <algorithm>
 #include <utility>
 
 namespace keel::reference {
 namespace {
 
-/// Bool, then integer, then floating.
+/// Bool, then integer, then floating, then complex.
 int level(DType dtype) {
     if (dtype == bool_) return 0;
+    if (is_complex(dtype)) return 3;
     return is_float(dtype) ? 2 : 1;
 }
 
@@ -19,7 +22,9 @@ DType promote_arguments(const std::vector<Argument>& arguments) {
     }
     DType result = promote(strong);
     for (const Argument& argument : arguments) {
-        if (level(argument.table().dtype) > level(result)) result = argument.table().dtype;
+        const DType dtype = argument.table().dtype;
+        if (level(dtype) <= level(result)) continue;
+        result = is_float(result) ? promote({result, complex64}) : dtype;
     }
     return result;
 }
@@ -46,7 +51,7 @@ Result<DType> computation_dtype(Domain domain, const std::vector<Argument>& argu
 
 Status check_scalars(const std::vector<Argument>& arguments, DType dtype) {
     for (const Argument& argument : arguments) {
-        if (!argument.weak() || is_float(dtype)) continue;
+        if (!argument.weak() || kind(dtype) >= Kind::Float) continue;
         const Number value = argument.table().values.front();
         if (value < lowest(dtype) || value > highest(dtype)) {
             return {StatusCode::InvalidArgument, "the scalar does not fit"};
@@ -63,6 +68,26 @@ Shape common_shape(const std::vector<Argument>& arguments) {
     return shape;
 }
 
+Result<Table> evaluate_complex(const Function& function, const std::vector<Argument>& arguments,
+                               DType dtype) {
+    const ComplexForm* form = complex_form(function.name);
+    if (form == nullptr) return Status(StatusCode::InvalidType, "the function takes real numbers");
+    const Shape shape = common_shape(arguments);
+    const DType read_as = function.domain == Domain::Test ? complex128 : dtype;
+    const Table a = broadcast_to(astype(arguments.front().table(), read_as), shape);
+    const Table b = broadcast_to(astype(arguments.back().table(), read_as), shape);
+    Table result = filled(dtype, shape, 0);
+    for (std::size_t i = 0; i < result.values.size(); ++i) {
+        const ComplexValue value = form->element(element_of(a, i), element_of(b, i), dtype);
+        result.values[i] = convert(value.real(), dtype, dtype);
+        result.imaginary[i] = convert(value.imag(), dtype, dtype);
+    }
+    if (function.domain == Domain::Test || function.domain == Domain::Compare) {
+        return astype(std::move(result), bool_);
+    }
+    return astype(std::move(result), form->gives_real ? part_dtype(dtype) : dtype);
+}
+
 }  // namespace
 
 Array Function::operator()(const std::vector<Operand>& operands) const {
@@ -72,12 +97,16 @@ Array Function::operator()(const std::vector<Operand>& operands) const {
 }
 
 Argument::Argument(Scalar scalar) : scalar_(filled(scalar.dtype(), {}, scalar.as<double>())) {
+    if (scalar.dtype() == complex128) scalar_.imaginary = {scalar.imag()};
     if (scalar.dtype() == int64) scalar_.values = {static_cast<Number>(scalar.as<std::int64_t>())};
     if (scalar.dtype() == uint64)
         scalar_.values = {static_cast<Number>(scalar.as<std::uint64_t>())};
 }
 
 Result<Table> evaluate(const Function& function, const std::vector<Argument>& arguments) {
+    if (const DType promoted = promote_arguments(arguments); is_complex(promoted)) {
+        return evaluate_complex(function, arguments, promoted);
+    }
     const Result<DType> computed = computation_dtype(function.domain, arguments);
     if (!computed) return computed.status();
     const DType dtype = *computed;
@@ -111,11 +140,13 @@ Result<Table> where(const Table& condition, const Argument& a, const Argument& b
     const DType dtype = promote_arguments({a, b});
     if (Status status = check_scalars({a, b}, dtype); !status) return status;
     const Shape shape = common_shape({condition, a, b});
-    const Table mask = broadcast_to(condition, shape);
+    const Table mask = broadcast_to(astype(condition, bool_), shape);
     const Table otherwise = broadcast_to(astype(b.table(), dtype), shape);
     Table result = broadcast_to(astype(a.table(), dtype), shape);
     for (std::size_t i = 0; i < result.values.size(); ++i) {
-        if (mask.values[i] == 0) result.values[i] = otherwise.values[i];
+        if (mask.values[i] != 0) continue;
+        result.values[i] = otherwise.values[i];
+        if (is_complex(dtype)) result.imaginary[i] = otherwise.imaginary[i];
     }
     return result;
 }
@@ -127,6 +158,12 @@ Result<Table> update(const Function& function, const Table& target, const Argume
         return Status(StatusCode::InvalidType, "the result would lose its kind");
     }
     return astype(*std::move(result), target.dtype);
+}
+
+Precision precision_of(const Function& function, const std::vector<Argument>& arguments) {
+    const ComplexForm* form = complex_form(function.name);
+    return form != nullptr && is_complex(promote_arguments(arguments)) ? form->precision
+                                                                       : function.precision;
 }
 
 }  // namespace keel::reference

@@ -29,7 +29,12 @@ enum class Domain : std::uint8_t {
 };
 
 /// How much of a floating-point result the rules fix.
-enum class Precision : std::uint8_t { Exact, ExceptSignOfZero, Approximate };
+enum class Precision : std::uint8_t {
+    Exact,
+    ExceptSignOfZero,
+    Approximate,
+    Absolute,  ///< Approximate, and the error of a result below 1 may be that of 1.
+};
 
 /// The operands of one element, converted to `dtype`.
 struct Point {
@@ -54,8 +59,12 @@ struct Function {
     Array operator()(const std::vector<Operand>& operands) const;
 };
 
-/// All but astype(), where() and clip().
+/// Those that are crossed with every dtype, layout and scalar.
 std::span<const Function> functions();
+/// The rest, but for astype(), where(), clip(), make_complex() and isclose().
+std::span<const Function> further_functions();
+/// Both of the above.
+std::vector<Function> every_function();
 const Function& function(std::string_view name);
 
 /// A table, or a weak scalar. It refers to the table, so use it only as a parameter.
@@ -77,6 +86,9 @@ Result<Table> evaluate(const Function& function, const std::vector<Argument>& ar
 Result<Table> where(const Table& condition, const Argument& a, const Argument& b);
 /// The result of `target op= value`, for a value that broadcasts to the target.
 Result<Table> update(const Function& function, const Table& target, const Argument& value);
+
+/// That of a function's complex form, if an operand is complex.
+Precision precision_of(const Function& function, const std::vector<Argument>& arguments);
 
 /// An in-place operator of Keel's, and the function that it applies.
 struct InPlaceOperator {

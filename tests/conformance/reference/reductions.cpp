@@ -1,5 +1,6 @@
 #include "conformance/reference/reductions.hpp"
 
+#include "conformance/reference/complex_functions.hpp"
 #include "conformance/reference/functions.hpp"
 
 #include <keel/reduction.hpp>
@@ -88,11 +89,29 @@ constexpr auto reduction_table = std::to_array<Reduction>({
      [](Elements e, DType) { return zeros_in(e) == 0 ? 1.0L : 0.0L; }},
 });
 
+ComplexValue fold_complex(const Reduction& reduction, Elements reals, Elements imags, DType part) {
+    if (reduction.name == "sum" || reduction.name == "mean") {
+        return {reduction.fold(reals, part), reduction.fold(imags, part)};
+    }
+    if (reduction.name == "prod") {
+        ComplexValue result = 1;
+        for (std::size_t i = 0; i < reals.size(); ++i) result *= ComplexValue(reals[i], imags[i]);
+        return result;
+    }
+    const Number spread = variance(reals) + variance(imags);
+    return reduction.name == "var" ? spread : std::sqrt(spread);
+}
+
+DType accumulator_of(DType dtype) {
+    return dtype == float16 || dtype == bfloat16 ? float32 : dtype;
+}
+
 }  // namespace
 
 DType Reduction::result_dtype(DType input) const {
     if (family == Place) return int64;
     if (family == Truth) return bool_;
+    if (is_complex(input)) return name == "var" || name == "std" ? part_dtype(input) : input;
     if (family == Extreme || is_float(input)) return input;
     if (family == Statistic) return float64;
     return kind(input) == Kind::Unsigned ? uint64 : int64;
@@ -127,19 +146,28 @@ Table reduce(const Reduction& reduction, const Table& x, const Dims& axes, bool 
     for (const std::int64_t axis : reduced) order.push_back(axis);
 
     Table result = filled(reduction.result_dtype(x.dtype), shape, 0);
-    const Table rows =
-        astype(permute_dims(x, order), reduction.family == Statistic ? result.dtype : x.dtype);
+    const DType accumulator = part_dtype(accumulator_of(result.dtype));
+    const bool converts =
+        reduction.family == Truth || (reduction.family == Statistic && !is_complex(x.dtype));
+    const Table rows = astype(permute_dims(x, order), converts ? result.dtype : x.dtype);
     for (std::size_t i = 0; i < result.values.size(); ++i) {
-        const Elements row = Elements(rows.values).subspan(i * length, length);
-        result.values[i] = convert(reduction.fold(row, result.dtype), result.dtype, result.dtype);
+        const auto row = [&](Elements parts) { return parts.subspan(i * length, length); };
+        const ComplexValue value =
+            is_complex(rows.dtype)
+                ? fold_complex(reduction, row(rows.values), row(rows.imaginary), accumulator)
+                : reduction.fold(row(rows.values), accumulator);
+        result.values[i] = convert(value.real(), accumulator, result.dtype);
+        if (is_complex(result.dtype))
+            result.imaginary[i] = convert(value.imag(), accumulator, accumulator);
     }
     return result;
 }
 
 Table matmul(const Table& a, const Table& b) {
-    const Table rows = at(a, {slice(), slice(), newaxis});
+    const DType dtype = promote({a.dtype, b.dtype});
+    const Table rows = astype(at(a, {slice(), slice(), newaxis}), accumulator_of(dtype));
     const Table products = evaluate(function("multiply"), {rows, b}).value();
-    return astype(reduce(reduction("sum"), products, Dims(1)), products.dtype);
+    return astype(reduce(reduction("sum"), products, Dims(1)), dtype);
 }
 
 }  // namespace keel::reference

@@ -29,7 +29,8 @@ struct Reduction {
 std::span<const Reduction> reductions();
 const Reduction& reduction(std::string_view name);
 
-/// `axes` names every reduced axis, in any order.
+/// `axes` names every reduced axis, in any order. Complex numbers have no extremes, and their
+/// products are computed in extended precision.
 Table reduce(const Reduction& reduction, const Table& x, const Dims& axes, bool keepdims = false);
 
 /// The product of two matrices. With floats, it is exact only where no partial sum is rounded.
