@@ -1,0 +1,16 @@
+# Only these include Eigen, which is slow to compile.
+set(eigen_sources eigen_elimination.cpp eigen_reflections.cpp eigen_spectra.cpp)
+set_source_files_properties(${eigen_sources} TARGET_DIRECTORY keel_objects
+  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
+
+target_sources(keel_objects PRIVATE
+  ${eigen_sources}
+  bidiagonal.cpp
+  elimination.cpp
+  factor.cpp
+  problem.cpp
+  reflections.cpp
+  spectra.cpp)
+target_link_libraries(keel_objects PRIVATE Eigen3::Eigen)
+target_compile_definitions(keel_objects PRIVATE
+  EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)

@@ -1,0 +1,55 @@
+#include "backends/cpu/factor/eigen_spectra.hpp"
+
+#include "backends/cpu/factor/eigen_core.hpp"
+
+#include <Eigen/Eigenvalues>
+
+// From a subnormal number, Eigen makes a rotation that is not unitary. The elements of a matrix
+// as plain as a cyclic permutation decay that far.
+template <>
+inline void Eigen::JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>& p,
+                                                                    const std::complex<double>& q,
+                                                                    std::complex<double>* r) {
+    const auto flushed = [](std::complex<double> x) {
+        return keel::cpu::factor::rough_size(x) < 1e-290 ? 0.0 : x;
+    };
+    makeGivens(flushed(p), flushed(q), r, internal::true_type());
+}
+
+namespace keel::cpu::factor {
+
+template <typename T>
+std::optional<Spectrum<double, T>> hermitian_spectrum(const Matrix<T>& a, bool with_vectors) {
+    const Eigen::SelfAdjointEigenSolver<Dense<T>> solver(
+        to_eigen(a), with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+    if (solver.info() != Eigen::Success) return std::nullopt;
+    return Spectrum<double, T>{from_eigen(solver.eigenvalues()),
+                               with_vectors ? from_eigen(solver.eigenvectors()) : Matrix<T>()};
+}
+
+template std::optional<Spectrum<double, double>> hermitian_spectrum(const Matrix<double>&, bool);
+template std::optional<Spectrum<double, Complex>> hermitian_spectrum(const Matrix<Complex>&, bool);
+
+std::optional<Spectrum<Complex, double>> real_spectrum(const Matrix<double>& a, bool with_vectors) {
+    const Eigen::EigenSolver<Dense<double>> solver(to_eigen(a), with_vectors);
+    if (solver.info() != Eigen::Success) return std::nullopt;
+    return Spectrum<Complex, double>{
+        from_eigen(solver.eigenvalues()),
+        with_vectors ? from_eigen(solver.pseudoEigenvectors()) : Matrix<double>()};
+}
+
+std::optional<Schur> complex_schur(const Matrix<Complex>& a, bool with_vectors) {
+    // Where the first two rows converge slowly, Eigen 3.4.0 reads the column before the first.
+    const std::int64_t n = a.rows();
+    Dense<Complex> bordered = Dense<Complex>::Zero(n + 1, n + 1);
+    bordered.bottomRightCorner(n, n) = to_eigen(a);
+    const Eigen::ComplexSchur<Dense<Complex>> solver(bordered, with_vectors);
+    if (solver.info() != Eigen::Success) return std::nullopt;
+    const auto inside = [n](const Dense<Complex>& whole) {
+        return from_eigen(Dense<Complex>(whole.bottomRightCorner(n, n)));
+    };
+    return Schur{inside(solver.matrixT()),
+                 with_vectors ? inside(solver.matrixU()) : Matrix<Complex>()};
+}
+
+}  // namespace keel::cpu::factor

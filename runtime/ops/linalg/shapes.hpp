@@ -1,0 +1,24 @@
+#pragma once
+
+#include <keel/array.hpp>
+#include <keel/shape.hpp>
+
+#include <string_view>
+
+// The checks that products and matrix functions share. Errors begin with `function`.
+
+namespace keel {
+
+Dims joined(Dims first, const Dims& second);
+
+/// The shape without its last two axes.
+Shape stack_of(Shape shape);
+
+/// `x`, in the session of `first`.
+Array beside(std::string_view function, const Array& x, const Array& first);
+
+// Each returns `x`, or throws.
+const Array& checked_matrices(std::string_view function, const Array& x);
+const Array& checked_square(std::string_view function, const Array& x);
+
+}  // namespace keel
