@@ -1,4 +1,10 @@
-target_sources(keel_objects PRIVATE kernel.cpp listing.cpp simplify.cpp)
+target_sources(keel_objects PRIVATE
+  kernel.cpp
+  listing.cpp
+  lowering/complex_math.cpp
+  lowering/lowering.cpp
+  lowering/term.cpp
+  simplify.cpp)
 
 target_sources(keel_plugin_support PRIVATE
   blas_product.cpp
@@ -6,9 +12,11 @@ target_sources(keel_plugin_support PRIVATE
   listing.cpp
   simplify.cpp
   source/code.cpp
+  source/combiner.cpp
   source/dialect.cpp
   source/expressions.cpp
   source/generator.cpp
+  source/itinerary.cpp
   source/plan.cpp
   source/schedule.cpp
   source/signature.cpp
@@ -17,4 +25,7 @@ target_sources(keel_plugin_support PRIVATE
   source/write_gemm.cpp
   source/write_map.cpp
   source/write_reduce.cpp
+  source/write_scan.cpp
+  source/write_scatter.cpp
+  source/write_sort.cpp
   source/writer.cpp)

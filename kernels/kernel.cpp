@@ -40,4 +40,16 @@ bool uses_dtype(const Kernel& kernel, DType dtype) noexcept {
            std::ranges::find(kernel.scalars, dtype) != kernel.scalars.end();
 }
 
+int level_of(const Kernel& kernel) noexcept {
+    const auto is_later = [](const Instruction& step) { return step.opcode >= Opcode::Literal; };
+    const bool has_later = kernel.kind >= KernelKind::Scan ||
+                           std::ranges::any_of(kernel.body.code, is_later) ||
+                           std::ranges::any_of(kernel.finish.code, is_later);
+    return has_later ? 2 : 1;
+}
+
+DType combined_dtype(const Kernel& kernel) noexcept {
+    return kernel.body.code[kernel.body.results.back()].dtype;
+}
+
 }  // namespace keel::kernels

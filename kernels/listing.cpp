@@ -7,8 +7,13 @@
 namespace keel::kernels {
 namespace {
 
-constexpr std::array combiner_names{"sum", "product", "min", "max", "argmin", "argmax"};
-constexpr std::array access_names{"strided", "dense", "uniform", "row-major", "column-major"};
+constexpr std::array combiner_names{"sum",    "product", "min",  "max",
+                                    "argmin", "argmax",  "last", "only"};
+constexpr std::array access_names{"strided",   "dense",        "uniform",
+                                  "row-major", "column-major", "indexed"};
+constexpr std::array routine_names{
+    "cholesky", "lu",  "determinant", "log determinant", "solve", "triangular solve", "qr",
+    "eigh",     "eig", "svd"};
 
 std::string_view name_of(Combiner combiner) {
     return combiner_names.at(static_cast<std::size_t>(combiner));
@@ -26,6 +31,9 @@ std::string right_side(const Kernel& kernel, const Instruction& instruction, cha
             return fmt::format("input {} ({})", first, name_of(kernel.inputs[first].access));
         case Opcode::Position: return "position";
         case Opcode::Scalar: return fmt::format("scalar {}", first);
+        case Opcode::Literal: return fmt::format("literal {}", first);
+        case Opcode::Gather:
+            return fmt::format("input {} at {}{}", instruction.operands[1], prefix, first);
         case Opcode::Reduced:
             return fmt::format("{} of v{}", name_of(kernel.combiner), kernel.body.results[0]);
         default: break;
@@ -61,6 +69,12 @@ std::string title(const Kernel& kernel) {
     switch (kernel.kind) {
         case KernelKind::Map: return "map";
         case KernelKind::Reduce: return fmt::format("reduce ({})", name_of(kernel.combiner));
+        case KernelKind::Scan: return fmt::format("scan ({})", name_of(kernel.combiner));
+        case KernelKind::Scatter: return fmt::format("scatter ({})", name_of(kernel.combiner));
+        case KernelKind::Sort: return kernel.outputs[0].dtype == int64 ? "sort (places)" : "sort";
+        case KernelKind::Factor:
+            return fmt::format("factorisation ({})",
+                               routine_names.at(static_cast<std::size_t>(kernel.routine)));
         case KernelKind::Gemm: break;
     }
     return "gemm";
@@ -73,6 +87,16 @@ std::string listing(const Kernel& kernel) {
         case KernelKind::Reduce:
             return statements(kernel, kernel.body, 'v') + statements(kernel, kernel.finish, 'r') +
                    stores(kernel, kernel.finish, 'r');
+        case KernelKind::Scan:
+        case KernelKind::Sort:
+            return fmt::format(
+                "{}  output 0 ({}) = {} of v{}\n", statements(kernel, kernel.body, 'v'),
+                name_of(kernel.outputs[0].access), title(kernel), kernel.body.results[0]);
+        case KernelKind::Scatter:
+            return fmt::format("{}  output 0 at v{} takes v{}\n",
+                               statements(kernel, kernel.body, 'v'), kernel.body.results[0],
+                               kernel.body.results[1]);
+        case KernelKind::Factor: return {};
         case KernelKind::Gemm: break;
     }
     return fmt::format("  output 0: {} = input 0 ({}) @ input 1 ({})\n", kernel.outputs[0].dtype,

@@ -14,6 +14,7 @@ std::optional<ValueId> find_identity(const Instruction& instruction, const Progr
     const auto [first, second, third] = instruction.operands;
     switch (instruction.opcode) {
         case Opcode::Cast:
+        case Opcode::Bitcast:
             if (program.code[first].dtype == instruction.dtype) return first;
             break;
         case Opcode::Negative:
@@ -34,6 +35,7 @@ std::optional<ValueId> find_identity(const Instruction& instruction, const Progr
 template <typename Emit>
 Program rewrite(const Program& program, Emit emit) {
     Program copy;
+    copy.literals = program.literals;
     std::vector<ValueId> renamed;
     for (Instruction instruction : program.code) {
         for (ValueId& operand : operands_of(instruction)) operand = renamed[operand];

@@ -28,7 +28,9 @@ target_sources(keel_objects PRIVATE
   device/self_test.cpp
 
   dispatch/budget.cpp
+  dispatch/deferred_check.cpp
   dispatch/evaluator.cpp
+  dispatch/factor.cpp
   dispatch/fallback.cpp
   dispatch/gemm_builder.cpp
   dispatch/graph.cpp
@@ -58,19 +60,40 @@ target_sources(keel_objects PRIVATE
 
   ops/arithmetic.cpp
   ops/assignment.cpp
+  ops/complex.cpp
   ops/creation.cpp
+  ops/cumulative.cpp
+  ops/dtype_info.cpp
+  ops/fft/fft.cpp
+  ops/fft/transform.cpp
+  ops/floating.cpp
+  ops/grids.cpp
+  ops/histogram.cpp
   ops/host_data.cpp
+  ops/indexing.cpp
+  ops/joining.cpp
   ops/logic.cpp
   ops/manipulation.cpp
   ops/math.cpp
   ops/matmul.cpp
+  ops/moments.cpp
   ops/operands.cpp
+  ops/primitives.cpp
+  ops/quantiles.cpp
   ops/random.cpp
+  ops/random_keys.cpp
+  ops/reducer.cpp
   ops/reduction.cpp
+  ops/repetition.cpp
+  ops/searching.cpp
+  ops/selection.cpp
+  ops/sorting.cpp
 
+  io/dlpack.cpp
   io/file.cpp
   io/npy.cpp
   io/npy_header.cpp)
+add_subdirectory(ops/linalg)
 target_link_libraries(keel_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(keel_objects PRIVATE KEEL_VERSION="${PROJECT_VERSION}")
 # Nobody replaces libkeel's functions, so it may call and inline them directly.

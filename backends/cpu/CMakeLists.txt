@@ -10,10 +10,14 @@ target_sources(keel_objects PRIVATE
   reduce.cpp
   reduce_across.cpp
   reduce_along.cpp
+  scan.cpp
+  scatter.cpp
+  sort.cpp
   thread_pool.cpp
   tile_interpreter.cpp
   tile_program.cpp)
 target_link_libraries(keel_objects PUBLIC TBB::tbb PkgConfig::KEEL_SLEEF)
+add_subdirectory(factor)
 
 # Builds loops/ for one instruction set. Its speed must not depend on the build type.
 function(keel_cpu_loops target)
@@ -25,6 +29,7 @@ function(keel_cpu_loops target)
     loops/exact_loops.cpp
     loops/fold_loops.cpp
     loops/gemm_loops.cpp
+    loops/indexed_loops.cpp
     loops/loops.cpp
     loops/math_loops.cpp
     loops/random_loops.cpp)

@@ -66,12 +66,17 @@ public:
         return static_cast<std::size_t>(options.threads) * 128 * 1024;
     }
 
+    int kernel_level() const noexcept override { return 2; }
     bool supports(const kernels::Kernel& /*kernel*/) const noexcept override { return true; }
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) override {
         return catching([&]() -> Result<std::unique_ptr<Executable>> {
             switch (kernel.kind) {
                 case kernels::KernelKind::Map: return compile_map(kernel, loops_);
                 case kernels::KernelKind::Reduce: return compile_reduce(kernel, loops_);
+                case kernels::KernelKind::Scan: return compile_scan(kernel, loops_);
+                case kernels::KernelKind::Scatter: return compile_scatter(kernel, loops_);
+                case kernels::KernelKind::Sort: return compile_sort(kernel, loops_);
+                case kernels::KernelKind::Factor: return compile_factor(kernel);
                 case kernels::KernelKind::Gemm: break;
             }
             return compile_gemm(kernel, loops_);

@@ -18,6 +18,11 @@ inline std::byte* address(MemoryHandle memory) noexcept {
 inline std::byte* address(DeviceSpan span) noexcept {
     return address(span.memory) + span.offset;
 }
+/// An operand's elements from its offset on.
+inline Table table_of(const kernels::Binding& binding, std::int64_t width) noexcept {
+    return {address(binding.memory) + (binding.offset * width),
+            static_cast<std::uint64_t>(binding.size)};
+}
 
 /// A kernel made ready for the CPU. run() returns when the work is done.
 class CpuExecutable : public Executable {
@@ -29,5 +34,9 @@ public:
 std::unique_ptr<CpuExecutable> compile_map(const kernels::Kernel& kernel, const Loops& loops);
 std::unique_ptr<CpuExecutable> compile_reduce(const kernels::Kernel& kernel, const Loops& loops);
 std::unique_ptr<CpuExecutable> compile_gemm(const kernels::Kernel& kernel, const Loops& loops);
+std::unique_ptr<CpuExecutable> compile_scan(const kernels::Kernel& kernel, const Loops& loops);
+std::unique_ptr<CpuExecutable> compile_scatter(const kernels::Kernel& kernel, const Loops& loops);
+std::unique_ptr<CpuExecutable> compile_sort(const kernels::Kernel& kernel, const Loops& loops);
+std::unique_ptr<CpuExecutable> compile_factor(const kernels::Kernel& kernel);
 
 }  // namespace keel::cpu

@@ -193,7 +193,7 @@ class ReduceExecutable final : public CpuExecutable {
 public:
     ReduceExecutable(const Kernel& kernel, const Loops& loops)
         : program_(compile_tiles(kernel.body, kernel.inputs, loops)),
-          dtype_(kernel.body.code[kernel.body.results[0]].dtype),
+          dtype_(combined_dtype(kernel)),
           fold_(loops.fold(kernel.combiner, dtype_)),
           finds_place_(kernels::gives_place(kernel.combiner)),
           combined_(finds_place_ ? int64 : dtype_) {

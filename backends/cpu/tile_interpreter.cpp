@@ -28,20 +28,34 @@ TileInterpreter::TileInterpreter(const TileProgram& program, const kernels::Argu
     std::uninitialized_default_construct_n(gathered_, program.inputs.size());
 
     for (const TileProgram::Invariant& invariant : program.invariants) {
-        std::uint64_t value = 0;
-        if (invariant.is_scalar) {
-            value = arguments.scalars[invariant.number];
-        } else {
-            const kernels::Binding& input = arguments.inputs[invariant.number];
-            std::memcpy(&value, address(input.memory) + (input.offset * invariant.width),
-                        static_cast<std::size_t>(invariant.width));
-        }
-        std::memcpy(tiles_[invariant.tile], &value, sizeof(value));
-        if (invariant.needs_filling) {
-            invariant.copy.gather(tiles_[invariant.tile], &value,
-                                  {.columns = std::min(points, program.tile_size)});
-        }
+        fill(invariant, std::min(points, program.tile_size));
     }
+}
+
+void TileInterpreter::fill(const TileProgram::Invariant& invariant, std::int64_t count) noexcept {
+    using Source = TileProgram::Invariant::Source;
+    void* const tile = tiles_[invariant.tile];
+    std::uint64_t value = 0;
+    if (invariant.source == Source::Scalar) {
+        value = arguments_.scalars[invariant.number];
+    } else if (invariant.source == Source::Literal) {
+        value = program_.literals[invariant.number];
+    } else {
+        const Table table = table_of(arguments_.inputs[invariant.number], invariant.width);
+        if (invariant.source == Source::IndexedInput) {
+            std::memcpy(tile, &table, sizeof(table));
+            return;
+        }
+        std::memcpy(&value, table.elements, static_cast<std::size_t>(invariant.width));
+    }
+    std::memcpy(tile, &value, sizeof(value));
+    if (invariant.needs_filling) invariant.copy.gather(tile, &value, {.columns = count});
+}
+
+std::array<const void*, 2> TileInterpreter::run_pair(const Tile& tile) noexcept {
+    fetch_inputs(tile);
+    run_steps(tile.size());
+    return {tiles_[program_.outputs[0].tile], tiles_[program_.outputs[1].tile]};
 }
 
 const void* TileInterpreter::run(const Tile& tile, void* destination) noexcept {

@@ -5,6 +5,7 @@
 
 #include <keel/kernel.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -24,6 +25,9 @@ public:
     /// contiguous part of one; else at `destination`, or at a tile of its own if that is null.
     const void* run(const Tile& tile, void* destination = nullptr) noexcept;
 
+    /// For a program with two results. Returns where they are.
+    std::array<const void*, 2> run_pair(const Tile& tile) noexcept;
+
     /// Runs the program and writes every output.
     void run_and_store(const Tile& tile) noexcept;
 
@@ -36,6 +40,7 @@ private:
     };
 
     std::byte* own_tile(TileProgram::TileId tile) const noexcept;
+    void fill(const TileProgram::Invariant& invariant, std::int64_t count) noexcept;
     void fetch_inputs(const Tile& tile) noexcept;
     void prefetch(const TileProgram::Step& step, std::int64_t count) const noexcept;
     void run_steps(std::int64_t count) noexcept;

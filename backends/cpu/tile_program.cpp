@@ -15,6 +15,7 @@ using kernels::Instruction;
 using kernels::Opcode;
 using kernels::ValueId;
 using TileId = TileProgram::TileId;
+using Source = TileProgram::Invariant::Source;
 
 /// The links for one opcode, by where its other operand is and on which side.
 struct LinkChoices {
@@ -53,6 +54,15 @@ bool is_chainable(const Instruction& instruction) noexcept {
            (instruction.opcode == Opcode::Negative || find_links(instruction.opcode) != nullptr);
 }
 
+std::optional<Source> invariant_source(const Instruction& leaf,
+                                       const std::vector<kernels::Parameter>& parameters) noexcept {
+    if (leaf.opcode == Opcode::Scalar) return Source::Scalar;
+    if (leaf.opcode == Opcode::Literal) return Source::Literal;
+    const bool is_uniform = parameters[leaf.operands[0]].access == kernels::Access::Uniform;
+    if (leaf.opcode == Opcode::Load && is_uniform) return Source::UniformInput;
+    return std::nullopt;
+}
+
 class Compiler {
 public:
     Compiler(const kernels::Program& program, const Loops& loops)
@@ -74,6 +84,7 @@ public:
         }
         for (const ValueId result : program_.results) ++values_[result].uses;
         out_.tile_size = tile_bytes / widest;
+        out_.literals = program_.literals;
 
         for (std::size_t i = 0; i < computed.size(); ++i) {
             if (!is_chainable(program_.code[computed[i]])) {
@@ -111,17 +122,22 @@ private:
         Value& value = values_[id];
         value.has_tile = true;
         value.tile = static_cast<TileId>(out_.tile_count++);
-        const bool is_scalar = leaf.opcode == Opcode::Scalar;
-        if (is_scalar || (leaf.opcode == Opcode::Load &&
-                          parameters[number].access == kernels::Access::Uniform)) {
+        if (const std::optional<Source> source = invariant_source(leaf, parameters)) {
             value.invariant = static_cast<int>(out_.invariants.size());
-            out_.invariants.push_back({value.tile, number, is_scalar, false, width_of(leaf.dtype),
-                                       copy_loops(leaf.dtype)});
+            out_.invariants.push_back(
+                {value.tile, number, *source, false, width_of(leaf.dtype), copy_loops(leaf.dtype)});
         } else {
             value.is_stream = leaf.opcode == Opcode::Load;
             out_.inputs.push_back({value.tile, number, leaf.opcode == Opcode::Position,
                                    width_of(leaf.dtype), copy_loops(leaf.dtype)});
         }
+    }
+
+    TileId add_table(const Instruction& gather) {
+        const auto tile = static_cast<TileId>(out_.tile_count++);
+        out_.invariants.push_back(
+            {tile, gather.operands[1], Source::IndexedInput, false, width_of(gather.dtype), {}});
+        return tile;
     }
 
     // True once for each tile that may lie in an array, when it is first touched.
@@ -171,6 +187,9 @@ private:
     ElementLoop find_loop(const Instruction& instruction) const {
         const DType operand = program_.code[operands_of(instruction).back()].dtype;
         if (instruction.opcode == Opcode::Cast) return loops_.cast(operand, instruction.dtype);
+        if (instruction.opcode == Opcode::Bitcast)
+            return loops_.cast(unsigned_dtype(operand), unsigned_dtype(operand));
+        if (instruction.opcode == Opcode::Gather) return loops_.gather(instruction.dtype);
         if (instruction.opcode == Opcode::RandomBits) return loops_.random(instruction.dtype);
         if (const ElementLoop loop = loops_.exact(instruction.opcode, operand)) return loop;
         if (const ElementLoop loop = loops_.math(instruction.opcode, operand)) return loop;
@@ -185,6 +204,7 @@ private:
         TileProgram::Step step{.loop = find_loop(instruction)};
         for (std::size_t i = 0; i < operands.size(); ++i)
             step.operands[i] = whole_tile(operands[i]);
+        if (instruction.opcode == Opcode::Gather) step.operands[1] = add_table(instruction);
         // The result may take over the tile of an operand, but only of one as wide as itself.
         const auto same_width = [&](ValueId operand) {
             return width_of(program_.code[operand].dtype) == width_of(instruction.dtype);

@@ -31,11 +31,14 @@ struct TileProgram {
         CopyLoops copy;
     };
 
-    /// A tile that is the same everywhere: a Scalar, or a Load of a uniform input.
+    /// A tile that is the same everywhere.
     struct Invariant {
+        /// What `number` counts. For a Gather's input, the tile begins with its Table.
+        enum class Source : std::uint8_t { Scalar, Literal, UniformInput, IndexedInput };
+
         TileId tile;
         std::uint16_t number;
-        bool is_scalar;
+        Source source;
         bool needs_filling;  ///< Otherwise only its first element is read.
         std::int64_t width;
         CopyLoops copy;
@@ -61,6 +64,7 @@ struct TileProgram {
 
     std::vector<Input> inputs;
     std::vector<Invariant> invariants;
+    std::vector<std::uint64_t> literals;
     std::vector<Step> steps;
     std::vector<Link> links;
     std::vector<Output> outputs;

@@ -42,6 +42,10 @@ std::size_t CudaDevice::scratch_bytes(const StreamOptions& /*options*/) const no
     return std::size_t{1} << 20;
 }
 
+bool CudaDevice::supports(const kernels::Kernel& kernel) const noexcept {
+    return kernels::source::can_generate(kernel);
+}
+
 Result<std::unique_ptr<Executable>> CudaDevice::compile(const kernels::Kernel& kernel) {
     return catching([&]() -> Result<std::unique_ptr<Executable>> {
         return std::make_unique<CudaExecutable>(kernel, context_->properties().target, modules_);

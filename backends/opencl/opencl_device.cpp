@@ -25,7 +25,10 @@ std::size_t OpenClDevice::scratch_bytes(const StreamOptions& /*options*/) const 
 }
 
 bool OpenClDevice::supports(const kernels::Kernel& kernel) const noexcept {
-    return info().has_float64 || !uses_dtype(kernel, float64);
+    return kernels::source::can_generate(kernel) &&
+           (info().has_float64 || !uses_dtype(kernel, float64)) &&
+           (context_->properties().has_wide_atomics ||
+            !kernels::source::needs_wide_atomics(kernel));
 }
 
 Result<std::unique_ptr<Executable>> OpenClDevice::compile(const kernels::Kernel& kernel) {

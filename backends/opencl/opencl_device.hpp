@@ -24,6 +24,7 @@ public:
     Result<std::unique_ptr<Stream>> create_stream(const StreamOptions& options) override;
     std::size_t scratch_bytes(const StreamOptions& options) const noexcept override;
 
+    int kernel_level() const noexcept override { return 2; }
     bool supports(const kernels::Kernel& kernel) const noexcept override;
     /// Builds nothing yet: the code depends on the layouts that a launch brings.
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) override;

@@ -165,6 +165,7 @@ Properties read_properties(const FoundDevice& found) {
     Properties properties;
     properties.has_opencl_1_2 = version >= Version(1, 2);
     properties.target = target_of(device);
+    properties.has_wide_atomics = device.has_extension("cl_khr_int64_base_atomics");
     properties.refusal = refusal_of(device, found.driver, version);
 
     const auto float32_config = device.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);

@@ -15,6 +15,7 @@ struct Properties {
     DeviceInfo info;
     kernels::source::Target target;
     bool has_opencl_1_2 = false;
+    bool has_wide_atomics = false;
     std::string build_options;
     /// Names the device and the driver's version: all else that a compiled program depends on.
     std::string compiler;

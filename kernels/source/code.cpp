@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace keel::kernels::source {
@@ -9,7 +10,8 @@ namespace keel::kernels::source {
 std::string_view type_name(DType dtype) noexcept {
     static constexpr auto names = std::to_array<std::string_view>(
         {"u8", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"});
-    static_assert(names.size() == dtype_table.size());
+    static_assert(std::ssize(names) ==
+                  std::ranges::count_if(dtype_table, is_primitive, &DTypeTraits::dtype));
     return names[static_cast<std::size_t>(dtype)];
 }
 

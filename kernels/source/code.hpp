@@ -11,7 +11,8 @@
 
 namespace keel::kernels::source {
 
-/// The dialect's name for the type in which a dtype is held. A bool is a u8 that is 0 or 1.
+/// The dialect's name for the type in which a primitive dtype is held. A bool is a u8 that is 0
+/// or 1.
 std::string_view type_name(DType dtype) noexcept;
 
 /// Source text in the making, indented so that a compiler's log or a debug log can be read.

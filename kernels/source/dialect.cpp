@@ -24,10 +24,18 @@ NUMBER(char, i8) NUMBER(short, i16) NUMBER(int, i32) NUMBER(long, i64) NUMBER(fl
 #define GROUPS get_num_groups(0)
 #define high_product(a, b) mul_hi((u32)(a), (u32)(b))
 #define f32_from_bits as_float
+#define bits_of_f32 as_uint
+#define swap_u32(place, old, to) atomic_cmpxchg((volatile __global u32*)(place), (u32)(old), (u32)(to))
+#define atomic_add_u32(place, value) atomic_add((volatile __global u32*)(place), (u32)(value))
 )",
         .float64_prelude = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 NUMBER(double, f64)
 #define f64_from_bits as_double
+#define bits_of_f64 as_ulong
+)",
+        .wide_atomics_prelude = R"(#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define swap_u64(place, old, to) atom_cmpxchg((volatile __global u64*)(place), (u64)(old), (u64)(to))
+#define atomic_add_u64(place, value) atom_add((volatile __global u64*)(place), (u64)(value))
 )"};
     return dialect;
 }
@@ -53,11 +61,22 @@ NUMBER(long, i64) NUMBER(float, f32)
 #define GROUPS gridDim.x
 #define high_product(a, b) __umulhi((u32)(a), (u32)(b))
 #define f32_from_bits __uint_as_float
+#define bits_of_f32 __float_as_uint
+#define swap_u32(place, old, wanted) atomicCAS((u32*)(place), (u32)(old), (u32)(wanted))
+#define atomic_add_u32(place, value) atomicAdd((u32*)(place), (u32)(value))
+#define atomic_add_f32 atomicAdd
 #define shuffle_down(value, distance) __shfl_down_sync(0xFFFFFFFFu, value, distance)
 )",
                                      .float64_prelude = R"(NUMBER(double, f64)
 #define f64_from_bits(bits) __longlong_as_double((long long)(bits))
+#define bits_of_f64(value) (u64)__double_as_longlong(value)
+#define atomic_add_f64 atomicAdd
 )",
+                                     .wide_atomics_prelude = R"(typedef unsigned long long Wide;
+#define swap_u64(place, old, wanted) (u64)atomicCAS((Wide*)(place), (Wide)(old), (Wide)(wanted))
+#define atomic_add_u64(place, value) atomicAdd((Wide*)(place), (Wide)(value))
+)",
+                                     .adds_floats_atomically = true,
                                      .warp_size = 32};
     return dialect;
 }

@@ -125,6 +125,20 @@ constexpr auto recipes = std::to_array<Recipe>({
     const u32 skipped = b % (128 / $W) * $W;
     const u64 pair = skipped < 64 ? (u64)w1 << 32 | w0 : (u64)w3 << 32 | w2;
     return pair >> skipped % 64;)"},
+    // These four are the conversions of <keel/half.hpp>.
+    {PackFloat16, Floats, R"(
+    const u32 bits = bits_of_f32(a), size = bits & 0x7FFFFFFFu;
+    u32 half_size = size < 0x47800000u ? ((size + 0xFFF + (size >> 13 & 1)) >> 13) - 0x1C000 : 0x7C00;
+    if (size < 0x38800000u) half_size = bits_of_f32(fabs(a) + 0.5f) - 0x3F000000u;
+    return (bits >> 16 & 0x8000) | (a != a ? 0x7E00 : half_size);)"},
+    {UnpackFloat16, Integers, R"(
+    const u32 size = a & 0x7FFF, normal = (size << 13) + (size < 0x7C00 ? 0x38000000u : 0x70000000u);
+    return f32_from_bits((u32)(a & 0x8000) << 16 |
+                         (size < 0x400 ? bits_of_f32((f32)size * 0x1p-24f) : normal));)"},
+    {PackBFloat16, Floats, R"(
+    const u32 bits = bits_of_f32(a);
+    return a != a ? (bits >> 16 & 0x8000) | 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;)"},
+    {UnpackBFloat16, Integers, "f32_from_bits((u32)$a << 16)"},
 });
 
 std::string fill(std::string_view text, DType dtype, const std::vector<std::string>& operands) {
@@ -142,6 +156,12 @@ std::string fill(std::string_view text, DType dtype, const std::vector<std::stri
         }
     }
     return filled;
+}
+
+// Of an opcode that is written as a function.
+DType result_dtype(Opcode opcode, DType dtype) noexcept {
+    if (opcode == PackFloat16 || opcode == PackBFloat16) return uint16;
+    return opcode == UnpackFloat16 ? float32 : dtype;
 }
 
 // How many of an integer's bits are not its sign.
@@ -186,9 +206,11 @@ std::string Expressions::define(Opcode opcode, DType dtype, std::string_view sta
         if (opcode == FloorDivide && is_float(dtype)) {
             define(Divide, dtype, recipe_for(Divide, dtype));
         }
-        functions_ += fmt::format("FUNCTION {0} {1}({2} a, {2} b) {{{3}\n}}\n", type_name(dtype),
-                                  name, type_name(opcode == RandomBits ? uint64 : dtype),
-                                  fill(statements, dtype, {"a", "b"}));
+        const std::string_view type = type_name(opcode == RandomBits ? uint64 : dtype);
+        functions_ +=
+            fmt::format("FUNCTION {} {}({} a{}) {{{}\n}}\n", type_name(result_dtype(opcode, dtype)),
+                        name, type, traits(opcode).arity == 2 ? fmt::format(", {} b", type) : "",
+                        fill(statements, dtype, {"a", "b"}));
     }
     return name;
 }
@@ -204,6 +226,19 @@ std::string cast(std::string_view operand, DType from, DType to) {
     const std::string lowest = kind_of(to) == DTypeKind::Signed ? fmt::format("-{}", beyond) : "0";
     return fmt::format("{0} != {0} ? 0 : {0} <= {1} ? {2} : {0} >= {3} ? {4} : ({5}){0}", operand,
                        lowest, least_value(to), beyond, greatest_value(to), type_name(to));
+}
+
+std::string bitcast(std::string_view operand, DType from, DType to) {
+    if (from == to) return std::string(operand);
+    if (is_float(from)) return fmt::format("bits_of_{}({})", type_name(from), operand);
+    if (is_float(to)) return fmt::format("{}_from_bits({})", type_name(to), operand);
+    return fmt::format("({})({})", type_name(to), operand);
+}
+
+std::string literal(std::uint64_t bits, DType dtype) {
+    const bool is_wide = width_of(dtype) == 8;
+    return bitcast(fmt::format("{:#x}{}", bits, is_wide ? "ul" : "u"), is_wide ? uint64 : uint32,
+                   dtype);
 }
 
 std::string least_value(DType dtype) {

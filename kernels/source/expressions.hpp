@@ -4,6 +4,7 @@
 
 #include <keel/kernel.hpp>
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,9 +20,9 @@ public:
     explicit Expressions(const Target& target) noexcept
         : divides_in_float64_(target.divides_in_float64) {}
 
-    /// An opcode other than Cast on variables of `dtype`. For Select that is the dtype of the two
-    /// choices, and for RandomBits that of the result. Assigning the expression to a variable of
-    /// the result's type completes it.
+    /// An opcode other than the casts and Gather on variables of `dtype`. For Select that is the
+    /// dtype of the two choices, and for RandomBits that of the result. Assigning the expression to
+    /// a variable of the result's type completes it.
     std::string apply(Opcode opcode, DType dtype, const std::vector<std::string>& operands);
 
     /// The functions called so far, each after those that it calls.
@@ -41,6 +42,10 @@ private:
 
 /// Keel's cast of a variable: floats saturate integers, and NaN gives 0.
 std::string cast(std::string_view operand, DType from, DType to);
+
+/// An expression's bits, as another dtype of the same width.
+std::string bitcast(std::string_view operand, DType from, DType to);
+std::string literal(std::uint64_t bits, DType dtype);
 
 /// The least and the greatest value of a dtype, which for floats are the infinities.
 std::string least_value(DType dtype);

@@ -1,10 +1,20 @@
 #include "kernels/source/generator.hpp"
 
+#include "base/dtype_traits.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/source/thin_gemm.hpp"
 #include "kernels/source/writer.hpp"
 
 namespace keel::kernels::source {
+
+bool can_generate(const Kernel& kernel) noexcept {
+    return kernel.kind != KernelKind::Factor;
+}
+
+bool needs_wide_atomics(const Kernel& kernel) noexcept {
+    return kernel.kind == KernelKind::Scatter && kernel.combiner < Combiner::Last &&
+           width_of(combined_dtype(kernel)) == 8;
+}
 
 std::string generate(const Kernel& kernel, const Variant& variant, const Target& target) {
     if (kernel.kind == KernelKind::Gemm && variant.strategy != Strategy::GemmInTiles) {
@@ -15,11 +25,19 @@ std::string generate(const Kernel& kernel, const Variant& variant, const Target&
         case KernelKind::Map: write_map(out); break;
         case KernelKind::Reduce: write_reduce(out); break;
         case KernelKind::Gemm: write_gemm(out); break;
+        case KernelKind::Scan: write_scan(out); break;
+        case KernelKind::Scatter: write_scatter(out); break;
+        case KernelKind::Sort: write_sort(out); break;
+        case KernelKind::Factor: break;
     }
 
     std::string text(target.dialect.prelude);
     if (uses_dtype(kernel, float64) || out.expressions().borrowed_float64()) {
         text += target.dialect.float64_prelude;
+    }
+    if (needs_wide_atomics(kernel) ||
+        (variant.strategy == Strategy::ScatterClaim && variant.wide)) {
+        text += target.dialect.wide_atomics_prelude;
     }
     text += variant.wide ? "typedef i64 ix;\n" : "typedef i32 ix;\n";
     return text + out.expressions().functions() + out.text();

@@ -1,7 +1,7 @@
 #include "base/shape_rules.hpp"
 #include "base/try.hpp"
 #include "kernels/source/generator.hpp"
-#include "kernels/source/schedule.hpp"
+#include "kernels/source/itinerary.hpp"
 #include "kernels/source/signature.hpp"
 #include "kernels/source/thin_gemm.hpp"
 #include "kernels/source/tiling.hpp"
@@ -102,6 +102,7 @@ private:
                 return partials[field.number].offset / partial_bytes(kernel_, schedule.variant);
             case Role::Offset: return schedule.bindings[field.number].offset;
             case Role::Stride: return schedule.bindings[field.number].strides[field.axis];
+            case Role::Limit: return schedule.bindings[field.number].size;
             case Role::Size: return schedule.sizes.*size_name(field.number).member;
             case Role::Extent: return schedule.extents[field.axis];
             case Role::Multiplier: return multiplier_for(schedule.extents[field.axis]);
@@ -123,25 +124,28 @@ Result<std::vector<Pass>> plan(const Kernel& kernel, const Arguments& arguments,
     if (kernel.kind == KernelKind::Gemm && is_thin(arguments)) {
         return plan(as_reduce(kernel), as_reduce(arguments), target, borrow);
     }
+    const Itinerary itinerary = itinerary_of(kernel, arguments, target);
+    std::vector<Temporary> temporaries;
+    for (const std::int64_t partials : itinerary.temporaries) {
+        const Result<Temporary> temporary =
+            borrow(partials * partial_bytes(kernel, itinerary.legs.front().schedule.variant));
+        KEEL_TRY(temporary);
+        temporaries.push_back(*temporary);
+    }
+    // An argument that a pass does not touch must still be memory.
+    const auto place_of = [&](Itinerary::Store store) {
+        return store ? temporaries[*store] : Temporary{arguments.outputs.front().memory};
+    };
+
     const Planner planner(kernel, arguments, target, borrow);
     std::vector<Pass> passes;
-    Schedule schedule = first_pass(kernel, arguments, target);
-    Temporary earlier;
-    while (true) {
-        const Sizes& sizes = schedule.sizes;
-        const bool is_last = sizes.blocks <= 1;
-        // The last pass writes no partial result, but its argument must still be memory.
-        const Result<Temporary> partials =
-            is_last ? Temporary{arguments.outputs.front().memory}
-                    : borrow(sizes.rows * sizes.blocks * partial_bytes(kernel, schedule.variant));
-        KEEL_TRY(partials);
-        Result<Pass> pass = planner.pass_for(schedule, {*partials, earlier});
+    for (const Itinerary::Leg& leg : itinerary.legs) {
+        Result<Pass> pass =
+            planner.pass_for(leg.schedule, {place_of(leg.written), place_of(leg.read)});
         KEEL_TRY(pass);
         passes.push_back(*std::move(pass));
-        if (is_last) return passes;
-        earlier = *partials;
-        schedule = next_pass(kernel, std::move(schedule), target);
     }
+    return passes;
 }
 
 }  // namespace keel::kernels::source

@@ -52,10 +52,12 @@ bool needs_wide_indices(const Kernel& kernel, const Schedule& schedule) {
     // A Gemm never numbers the points of its whole index space.
     const std::size_t numbered = extents.size() - (kernel.kind == KernelKind::Gemm ? 1 : 0);
     if (std::max(product(extents, 0, numbered), extents.back()) > narrow_limit) return true;
+    // The list and the table of claims take up to five places for each point.
+    if (kernel.combiner == Combiner::Last && element_count(extents) > narrow_limit / 5) return true;
     return std::ranges::any_of(operands_of(kernel, schedule.variant), [&](const Operand& operand) {
-        if (!operand.accessed) return false;
+        if (!operand.accessed && operand.addressing != Addressing::Indexed) return false;
         const Binding& binding = schedule.bindings[operand.number];
-        std::int64_t reach = binding.offset;
+        std::int64_t reach = binding.offset + binding.size;
         for (std::size_t axis = 0; axis < extents.size(); ++axis) {
             reach += std::max<std::int64_t>(binding.strides[axis], 0) * (extents[axis] - 1);
         }
@@ -160,6 +162,12 @@ bool lies_across(const Kernel& kernel, const Schedule& schedule) {
     return votes > 0;
 }
 
+void measure_rows(Schedule& schedule) {
+    schedule.sizes.rows = product(schedule.extents, 0, schedule.variant.rank);
+    schedule.sizes.length =
+        product(schedule.extents, schedule.variant.rank, schedule.extents.size());
+}
+
 // Shares a group's slots out between rows, from Sizes::rows and Sizes::length.
 void divide_rows(const Kernel& kernel, const Target& target, Schedule& schedule) {
     Sizes& sizes = schedule.sizes;
@@ -186,9 +194,35 @@ void schedule_reduce(const Kernel& kernel, const Target& target, Schedule& sched
         variant.lanes = 4;
         if (!target.is_cpu) variant.marked = vector_operands(kernel, schedule, variant.lanes);
     }
-    schedule.sizes.rows = product(schedule.extents, 0, variant.rank);
-    schedule.sizes.length = product(schedule.extents, variant.rank, schedule.extents.size());
+    measure_rows(schedule);
     divide_rows(kernel, target, schedule);
+}
+
+// Gives each run of a Scan a thread, from Sizes::rows and Sizes::length.
+void divide_runs(const Kernel& kernel, const Target& target, Schedule& schedule) {
+    Sizes& sizes = schedule.sizes;
+    sizes.blocks = divide_rounding_up(sizes.length, scan_radix);
+    sizes.count =
+        divide_rounding_up(sizes.rows * sizes.blocks, group_size(kernel, schedule.variant, target));
+    schedule.counts_tiles = true;
+}
+
+void schedule_scan(const Kernel& kernel, const Target& target, Schedule& schedule) {
+    schedule.variant.strategy = Strategy::ScanPrefixes;
+    schedule.variant.across = lies_across(kernel, schedule);
+    measure_rows(schedule);
+    divide_runs(kernel, target, schedule);
+}
+
+void schedule_sort(const Kernel& kernel, const Target& target, Schedule& schedule) {
+    schedule.variant.strategy = Strategy::SortInTiles;
+    measure_rows(schedule);
+    divide_rows(kernel, target, schedule);
+}
+
+void schedule_scatter(Schedule& schedule) {
+    schedule.variant.strategy = Strategy::ScatterAtOnce;
+    schedule.sizes.count = element_count(schedule.extents);
 }
 
 void schedule_gemm(const Kernel& kernel, const Target& target, Schedule& schedule) {
@@ -218,6 +252,10 @@ Schedule first_pass(const Kernel& kernel, const Arguments& arguments, const Targ
         case KernelKind::Map: schedule_map(kernel, target, schedule); break;
         case KernelKind::Reduce: schedule_reduce(kernel, target, schedule); break;
         case KernelKind::Gemm: schedule_gemm(kernel, target, schedule); break;
+        case KernelKind::Scan: schedule_scan(kernel, target, schedule); break;
+        case KernelKind::Sort: schedule_sort(kernel, target, schedule); break;
+        case KernelKind::Scatter: schedule_scatter(schedule); break;
+        case KernelKind::Factor: break;
     }
     return schedule;
 }
@@ -227,7 +265,12 @@ Schedule next_pass(const Kernel& kernel, Schedule schedule, const Target& target
     schedule.variant.reduced_rank = 1;
     schedule.variant.marked = 0;
     schedule.sizes.length = schedule.sizes.blocks;
-    divide_rows(kernel, target, schedule);
+    if (kernel.kind == KernelKind::Scan) {
+        schedule.variant.rank = 1;
+        divide_runs(kernel, target, schedule);
+    } else {
+        divide_rows(kernel, target, schedule);
+    }
     return schedule;
 }
 

@@ -23,10 +23,10 @@ struct Schedule {
     bool counts_tiles = false;        ///< Whether Sizes::count is of groups rather than threads.
 };
 
-/// The only pass, or the first of a Reduce.
+/// The only pass, or the first that runs the body.
 Schedule first_pass(const Kernel& kernel, const Arguments& arguments, const Target& target);
 
-/// The pass that follows one of a Reduce with more than one block.
+/// The pass over the partial results of one of a Reduce or a Scan that has more than one block.
 Schedule next_pass(const Kernel& kernel, Schedule schedule, const Target& target);
 
 }  // namespace keel::kernels::source

@@ -24,11 +24,35 @@ bool takes_size(const Variant& variant, const SizeName& size) noexcept {
         case Strategy::MapInOrder: return is(&Sizes::count, &Sizes::length);
         case Strategy::MapInTiles: return is(&Sizes::count, &Sizes::rows, &Sizes::columns);
         case Strategy::GemmInTiles: return !is(&Sizes::blocks, &Sizes::span_log);
+        case Strategy::ScanTotals:
+        case Strategy::ScanPrefixes: return !is(&Sizes::columns, &Sizes::span_log);
+        case Strategy::ScatterAtOnce: return is(&Sizes::count);
+        case Strategy::ScatterList:
+        case Strategy::ScatterClaim:
+        case Strategy::ScatterWinners: return is(&Sizes::count, &Sizes::span_log);
         default: return !is(&Sizes::columns);
     }
 }
 
+// How many of Partials' two places the pass takes.
+std::size_t partials_taken(const Kernel& kernel, const Variant& variant) noexcept {
+    switch (kernel.kind) {
+        case KernelKind::Scan: return 2;
+        case KernelKind::Reduce:
+        case KernelKind::Sort: return variant.reads_partials ? 2 : 1;
+        case KernelKind::Scatter: return variant.strategy == Strategy::ScatterAtOnce ? 0 : 1;
+        default: return 0;
+    }
+}
+
+// Such a pass sees no operand, so its program serves many kernels.
+bool is_between_temporaries(const Kernel& kernel, const Variant& variant) noexcept {
+    return variant.reads_partials &&
+           (kernel.kind == KernelKind::Scan || kernel.kind == KernelKind::Scatter);
+}
+
 Addressing addressing_of(Access access, Strategy strategy) noexcept {
+    if (access == Access::Indexed) return Addressing::Indexed;
     if (access == Access::Uniform) return Addressing::Fixed;
     // Tiles do not visit the points in row-major order.
     const bool tiled = strategy == Strategy::MapInTiles || strategy == Strategy::GemmInTiles;
@@ -37,6 +61,10 @@ Addressing addressing_of(Access access, Strategy strategy) noexcept {
 
 void note_uses(const Program& program, bool in_finish, std::vector<Operand>& operands) {
     for (const Instruction& instruction : program.code) {
+        if (instruction.opcode == Opcode::Gather) {
+            operands[instruction.operands[1]].addressing = Addressing::Indexed;
+            operands[instruction.operands[1]].in_finish = in_finish;
+        }
         const bool loads = instruction.opcode == Opcode::Load;
         if (!loads && instruction.opcode != Opcode::Position) continue;
         Operand& input = operands[instruction.operands[0]];
@@ -49,7 +77,9 @@ void add_operand_fields(const Operand& operand, std::uint8_t index_bytes,
                         std::vector<Field>& fields) {
     if (operand.addressing == Addressing::Unused) return;
     const std::uint8_t bytes = operand.positioned ? 8 : index_bytes;
-    if (operand.accessed) fields.push_back({Role::Memory, 8, operand.number});
+    const bool is_indexed = operand.addressing == Addressing::Indexed;
+    if (operand.accessed || is_indexed) fields.push_back({Role::Memory, 8, operand.number});
+    if (is_indexed) fields.push_back({Role::Limit, bytes, operand.number});
     fields.push_back({Role::Offset, bytes, operand.number});
     if (operand.addressing != Addressing::Strided) return;
     for (std::size_t axis = 0; axis < operand.axes; ++axis) {
@@ -60,6 +90,7 @@ void add_operand_fields(const Operand& operand, std::uint8_t index_bytes,
 }  // namespace
 
 std::vector<Operand> operands_of(const Kernel& kernel, const Variant& variant) {
+    if (is_between_temporaries(kernel, variant)) return {};
     std::vector<Operand> operands(kernel.inputs.size() + kernel.outputs.size());
     if (!variant.reads_partials) note_uses(kernel.body, false, operands);
     note_uses(kernel.finish, true, operands);
@@ -78,6 +109,7 @@ std::vector<Operand> operands_of(const Kernel& kernel, const Variant& variant) {
         if (operand.accessed || operand.positioned) {
             operand.addressing = addressing_of(parameter.access, variant.strategy);
         }
+        if (operand.addressing == Addressing::Indexed) operand.accessed = false;
     }
     return operands;
 }
@@ -90,13 +122,12 @@ Signature signature_of(const Kernel& kernel, const Variant& variant) {
     for (const Operand& operand : signature.operands) {
         add_operand_fields(operand, index_bytes, fields);
     }
-    if (kernel.kind == KernelKind::Reduce) {
-        for (std::size_t side = 0; side < (variant.reads_partials ? 2U : 1U); ++side) {
-            fields.push_back({Role::Partials, 8, side});
-            fields.push_back({Role::PartialsOffset, index_bytes, side});
-        }
+    for (std::size_t side = 0; side < partials_taken(kernel, variant); ++side) {
+        fields.push_back({Role::Partials, 8, side});
+        fields.push_back({Role::PartialsOffset, index_bytes, side});
     }
-    for (std::size_t number = 0; number < kernel.scalars.size(); ++number) {
+    const std::size_t scalars = is_between_temporaries(kernel, variant) ? 0 : kernel.scalars.size();
+    for (std::size_t number = 0; number < scalars; ++number) {
         fields.push_back(
             {Role::Scalar, static_cast<std::uint8_t>(width_of(kernel.scalars[number])), number});
     }

@@ -20,6 +20,7 @@ enum class Addressing : std::uint8_t {
     Fixed,    ///< At its offset.
     Flat,     ///< At its offset plus the row-major number of the point.
     Strided,  ///< At its offset plus each coordinate times a stride.
+    Indexed,  ///< At its offset plus a position that the program computes.
 };
 
 /// An input or an output. They are numbered together, inputs first.
@@ -28,7 +29,7 @@ struct Operand {
     DType dtype = DType::Bool;
     Addressing addressing = Addressing::Unused;
     bool is_output = false;
-    bool accessed = false;    ///< Its memory is read or written.
+    bool accessed = false;    ///< Its element at each point is read or written.
     bool positioned = false;  ///< Opcode::Position uses it, so its offsets are 64-bit and wrap.
     bool in_finish = false;   ///< It belongs to a Reduce's second program, as the outputs do.
     bool marked = false;      ///< As in Variant::marked.
@@ -40,9 +41,11 @@ struct Sizes {
     std::int64_t count = 0;  ///< The threads, or the tiles, that the work is divided into.
     std::int64_t rows = 0;
     std::int64_t columns = 0;
-    std::int64_t length = 0;    ///< The points of a Map, the elements of a row, or a Gemm's k.
-    std::int64_t blocks = 0;    ///< The groups that share a row of a Reduce.
-    std::int64_t span_log = 0;  ///< A row of a Reduce takes 2 to this power of a group's slots.
+    std::int64_t length = 0;  ///< The points of a Map, the elements of a row, or a Gemm's k.
+    std::int64_t blocks = 0;  ///< The groups, or the threads, that share a row.
+    /// 2 to this power is how many of a group's slots a row takes, the length of the runs to merge,
+    /// or the size of a table of claims.
+    std::int64_t span_log = 0;
 };
 
 struct SizeName {
@@ -59,6 +62,7 @@ struct Field {
         PartialsOffset,
         Offset,
         Stride,
+        Limit,       ///< Binding::size.
         Size,        ///< Names a member of Sizes through size_name().
         Extent,      ///< Of `axis`, for an index that is split into coordinates.
         Multiplier,  ///< With Shift, divides a 32-bit index by that extent.

@@ -1,6 +1,7 @@
 #include "kernels/source/tiling.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "kernels/kernel.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +16,9 @@ constexpr std::int64_t preferred_group_size = 256;
 constexpr std::int64_t cpu_map_group_size = 2048;
 
 std::int64_t local_bytes(const Kernel& kernel, const Variant& variant, int threads) noexcept {
-    if (kernel.kind == KernelKind::Reduce) {
+    if (kernel.kind == KernelKind::Scan)
+        return threads * (scan_radix + 1) * partial_bytes(kernel, variant);
+    if (kernel.kind == KernelKind::Reduce || variant.strategy == Strategy::SortInTiles) {
         const int slots = threads * slots_per_thread;
         return (slots + slots / 32) * partial_bytes(kernel, variant);
     }
@@ -26,14 +29,16 @@ std::int64_t local_bytes(const Kernel& kernel, const Variant& variant, int threa
 
 }  // namespace
 
-DType combined_dtype(const Kernel& kernel) noexcept {
-    return kernel.body.code[kernel.body.results.front()].dtype;
+bool carries_place(const Kernel& kernel) noexcept {
+    if (kernel.kind == KernelKind::Sort) return kernel.outputs.front().dtype == int64;
+    return gives_place(kernel.combiner);
 }
 
 std::int64_t partial_bytes(const Kernel& kernel, const Variant& variant) noexcept {
     const std::int64_t value = width_of(combined_dtype(kernel));
     const std::int64_t place = variant.wide ? 8 : 4;
-    return gives_place(kernel.combiner) ? 2 * std::max(value, place) : value;
+    if (kernel.kind == KernelKind::Scatter) return place;
+    return carries_place(kernel) ? 2 * std::max(value, place) : value;
 }
 
 int group_size(const Kernel& kernel, const Variant& variant, const Target& target) noexcept {

@@ -14,17 +14,20 @@ namespace keel::kernels::source {
 /// The side of MapInTiles' square. Its rows are padded by one, to spread a column over the banks.
 inline constexpr int transpose_side = 32;
 
-/// In a reduction, each thread fills this many slots of local memory before the group's tree.
+/// In a reduction and in a sort, each thread fills this many slots of local memory.
 inline constexpr int slots_per_thread = 4;
 
 /// In GemmInTiles, a thread computes a square of this side, and a tile is this deep along k.
 inline constexpr int gemm_thread_side = 4;
 inline constexpr int gemm_depth = 8;
 
-/// The dtype of what a Reduce combines.
-DType combined_dtype(const Kernel& kernel) noexcept;
+/// How many elements a thread of MergeRuns gives. It divides the length of any two runs.
+inline constexpr int merged_per_thread = 2 * slots_per_thread;
 
-/// The size of a reduction's partial result: a value, for the Arg combiners with its place.
+/// Whether what passes hand on is a value with its place.
+bool carries_place(const Kernel& kernel) noexcept;
+
+/// The size of what passes hand on for one element, which the code calls a Partial.
 std::int64_t partial_bytes(const Kernel& kernel, const Variant& variant) noexcept;
 
 /// The threads in a group: a power of two, and in GemmInTiles a square.

@@ -7,11 +7,19 @@ namespace keel::kernels::source {
 
 /// How the points of an index space are dealt out to threads.
 enum class Strategy : std::uint8_t {
-    MapInOrder,    ///< Neighbouring threads take neighbouring points.
-    MapInTiles,    ///< Likewise, but transposed inputs pass through a tile of local memory.
-    ReduceAlong,   ///< Neighbouring threads work on one result.
-    ReduceAcross,  ///< Neighbouring threads work on neighbouring results.
-    GemmInTiles,   ///< A group computes a square of the product from tiles in local memory.
+    MapInOrder,      ///< Neighbouring threads take neighbouring points.
+    MapInTiles,      ///< Likewise, but transposed inputs pass through a tile of local memory.
+    ReduceAlong,     ///< Neighbouring threads work on one result.
+    ReduceAcross,    ///< Neighbouring threads work on neighbouring results.
+    GemmInTiles,     ///< A group computes a square of the product from tiles in local memory.
+    ScanTotals,      ///< A thread combines one run of a Scan.
+    ScanPrefixes,    ///< A thread gives the results of one run, from what came before it.
+    SortInTiles,     ///< A group sorts a tile in local memory.
+    MergeRuns,       ///< A thread gives a few elements of the merge of two sorted runs.
+    ScatterAtOnce,   ///< A thread combines one value into the output.
+    ScatterList,     ///< For Combiner::Last: it notes its position,
+    ScatterClaim,    ///< then claims that from earlier points,
+    ScatterWinners,  ///< and stores its value if the claim stood.
 };
 
 /// What the code for a Kernel assumes about a launch. It holds classes of layout and never a size,
@@ -27,7 +35,8 @@ struct Variant {
     bool wide = false;            ///< Indices need 64 bits.
     bool loops = false;           ///< The grid may be smaller than the work, and strides over it.
     bool reads_table = false;     ///< Sizes and strides are in memory: too many to be arguments.
-    bool reads_partials = false;  ///< A later pass of a reduction.
+    bool reads_partials = false;  ///< A pass that does not run the body.
+    bool across = false;          ///< In a Scan, neighbouring threads work on neighbouring rows.
 
     friend auto operator<=>(const Variant&, const Variant&) = default;
 };

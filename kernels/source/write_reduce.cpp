@@ -1,4 +1,4 @@
-#include "base/dtype_traits.hpp"
+#include "kernels/kernel.hpp"
 #include "kernels/source/tiling.hpp"
 #include "kernels/source/writer.hpp"
 
@@ -26,55 +26,6 @@ bool shuffles(const Writer& out) noexcept {
     return out.warp_size() > 0 && !is_across(out);
 }
 
-std::string neutral_value(Combiner combiner, DType dtype) {
-    switch (combiner) {
-        // Adding +0 would turn a sum of -0 into +0.
-        case Combiner::Sum: return is_float(dtype) ? "-0.0f" : "0";
-        case Combiner::Product: return "1";
-        case Combiner::Min:
-        case Combiner::ArgMin: return greatest_value(dtype);
-        default: return least_value(dtype);
-    }
-}
-
-Opcode opcode_of(Combiner combiner) noexcept {
-    switch (combiner) {
-        case Combiner::Sum: return Opcode::Add;
-        case Combiner::Product: return Opcode::Multiply;
-        case Combiner::Min: return Opcode::Minimum;
-        default: return Opcode::Maximum;
-    }
-}
-
-// Defines Partial, partial(value, place), neutral() and combine(first, second).
-void define_combiner(Writer& out) {
-    const Combiner combiner = out.kernel().combiner;
-    const DType dtype = combined_dtype(out.kernel());
-    const std::string_view type = type_name(dtype);
-    if (gives_place(combiner)) {
-        out.line("typedef struct {{ {} value; ix place; }} Partial;", type);
-        out.open("FUNCTION Partial partial({} value, ix place)", type);
-        out.line("const Partial made = {{value, place}};");
-        out.line("return made;");
-        out.close();
-        out.open("FUNCTION Partial combine(Partial a, Partial b)");
-        out.line("const bool second = {}!(b.value {} a.value);",
-                 is_float(dtype) ? "a.value == a.value && " : "",
-                 combiner == Combiner::ArgMin ? ">=" : "<=");
-        out.line("return partial(second ? b.value : a.value, second ? b.place : a.place);");
-        out.close();
-    } else {
-        out.line("typedef {} Partial;", type);
-        out.line("FUNCTION Partial partial({} value, ix place) {{ return value; }}", type);
-        out.line("FUNCTION Partial combine(Partial a, Partial b) {{ return {}; }}",
-                 out.expressions().apply(opcode_of(combiner), dtype, {"a", "b"}));
-    }
-    out.line("FUNCTION Partial neutral(void) {{ return partial({}, 0); }}",
-             neutral_value(combiner, dtype));
-    // The tree's strides are powers of two, which would all hit one bank of local memory.
-    out.line("FUNCTION ix padded(ix slot) {{ return slot + (slot >> 5); }}");
-}
-
 // By members, since nothing has written the padding that a copy of the whole would read.
 std::string read_slot(const Writer& out, std::string_view slot) {
     std::string whole = fmt::format("slots[padded({})]", slot);
@@ -100,8 +51,7 @@ void write_element(Writer& out, bool from_vectors) {
     out.split("place", variant.rank, variant.rank + variant.reduced_rank);
     out.line("{} value;", type_name(combined_dtype(out.kernel())));
     const auto element_of = [&](const Operand& input) {
-        Writer::Element element =
-            Writer::in_memory(input, Writer::address(input, "row * length + place"));
+        Writer::Element element = Writer::in_row(input);
         if (from_vectors && input.marked) element.value = fmt::format("x{}[lane]", input.number);
         return element;
     };
@@ -230,6 +180,8 @@ void store_results(Writer& out) {
 void write_reduce(Writer& out) {
     const int slots = out.threads() * slots_per_thread;
     define_combiner(out);
+    // The tree's strides are powers of two, which would all hit one bank of local memory.
+    out.line("FUNCTION ix padded(ix slot) {{ return slot + (slot >> 5); }}");
     if (!out.variant().reads_partials) out.define(Stage::Body);
     out.define(Stage::Finish);
 

@@ -1,5 +1,6 @@
 #include "kernels/source/writer.hpp"
 
+#include "kernels/kernel.hpp"
 #include "kernels/program.hpp"
 #include "kernels/source/generator.hpp"
 #include "kernels/source/tiling.hpp"
@@ -34,6 +35,12 @@ std::string expression(const Program& program, const Instruction& instruction,
         case Opcode::Scalar: return fmt::format("k{}", instruction.operands[0]);
         case Opcode::Reduced: return "reduced";
         case Opcode::Cast: return cast(operands[0], dtype, instruction.dtype);
+        case Opcode::Bitcast: return bitcast(operands[0], dtype, instruction.dtype);
+        case Opcode::Literal:
+            return literal(program.literals[instruction.operands[0]], instruction.dtype);
+        case Opcode::Gather:
+            return fmt::format("(u64){0} < size{1} ? x{1}[{0}] : 0", operands[0],
+                               instruction.operands[1]);
         case Opcode::RandomBits:
             return expressions.apply(instruction.opcode, instruction.dtype, operands);
         default: return expressions.apply(instruction.opcode, dtype, operands);
@@ -45,6 +52,7 @@ std::string expression(const Program& program, const Instruction& instruction,
 Writer::Writer(const Kernel& kernel, const Variant& variant, const Target& target)
     : kernel_(kernel),
       variant_(variant),
+      dialect_(target.dialect),
       signature_(signature_of(kernel, variant)),
       expressions_(target),
       threads_(group_size(kernel, variant, target)),
@@ -75,6 +83,10 @@ void Writer::define(Stage stage) {
             parameters.push_back(fmt::format("{} x{}", type_name(input.dtype), input.number));
         }
         if (input.positioned) parameters.push_back(fmt::format("u64 p{}", input.number));
+        if (input.addressing == Addressing::Indexed) {
+            parameters.push_back(fmt::format("GLOBAL const {0}* x{1}, u64 size{1}",
+                                             type_name(input.dtype), input.number));
+        }
     }
     for (std::size_t i = 0; i < kernel_.scalars.size(); ++i) {
         parameters.push_back(fmt::format("{} k{}", type_name(kernel_.scalars[i]), i));
@@ -103,6 +115,9 @@ void Writer::call(Stage stage, const std::function<Element(const Operand&)>& ele
         const Element element = element_of(input);
         if (input.accessed) arguments.push_back(element.value);
         if (input.positioned) arguments.push_back(element.address);
+        if (input.addressing == Addressing::Indexed) {
+            arguments.push_back(fmt::format("m{0} + o{0}, z{0}", input.number));
+        }
     }
     for (std::size_t i = 0; i < kernel_.scalars.size(); ++i) {
         arguments.push_back(fmt::format("k{}", i));
@@ -124,6 +139,15 @@ void Writer::compute_and_store(Stage stage,
     }
 }
 
+void Writer::locate_in_row() {
+    split("row", 0, variant_.rank);
+    line("const ix c{} = place;", variant_.rank);
+}
+
+Writer::Element Writer::in_row(const Operand& operand) {
+    return in_memory(operand, address(operand, "row * length + place"));
+}
+
 Writer::Declaration Writer::declaration(const Field& field) const {
     const auto index_type = [&] { return operand(field.number).positioned ? "u64" : "ix"; };
     const bool is_written = field.number == 0;  // Of the partial results.
@@ -141,6 +165,7 @@ Writer::Declaration Writer::declaration(const Field& field) const {
         case Role::PartialsOffset: return {"ix", is_written ? "partials_offset" : "earlier_offset"};
         case Role::Offset: return {index_type(), fmt::format("o{}", field.number)};
         case Role::Stride: return {index_type(), fmt::format("s{}_{}", field.number, field.axis)};
+        case Role::Limit: return {"ix", fmt::format("z{}", field.number)};
         case Role::Size: return {"ix", std::string(size_name(field.number).name)};
         case Role::Extent: return {"ix", fmt::format("n{}", field.axis)};
         case Role::Multiplier: return {"u32", fmt::format("multiplier{}", field.axis)};

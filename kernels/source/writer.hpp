@@ -23,8 +23,8 @@ enum class Stage : std::uint8_t { Body, Finish };
 /// One program's text, with the pieces that every strategy is written in.
 ///
 /// In that text, `ix` is the type of indices. Operand 2 has the memory `m2`, the offset `o2` and
-/// the stride `s2_0` along axis 0, whose coordinate is `c0` and whose extent is `n0`. The members
-/// of Sizes go by their own names.
+/// the stride `s2_0` along axis 0, whose coordinate is `c0` and whose extent is `n0`. An Indexed
+/// one has `z2` elements. The members of Sizes go by their own names.
 class Writer : public Code {
 public:
     Writer(const Kernel& kernel, const Variant& variant, const Target& target);
@@ -34,6 +34,7 @@ public:
     int threads() const noexcept { return threads_; }
     /// As in Dialect, but 0 if a group is less than a warp.
     int warp_size() const noexcept { return warp_size_; }
+    const Dialect& dialect() const noexcept { return dialect_; }
     Expressions& expressions() noexcept { return expressions_; }
     const Operand& operand(std::size_t number) const { return signature_.operands.at(number); }
     /// The inputs that a stage uses.
@@ -53,6 +54,11 @@ public:
               const std::vector<std::string>& results);
     /// Runs a stage on one point, from memory to memory.
     void compute_and_store(Stage stage, const std::function<Element(const Operand&)>& element_of);
+
+    /// For a Scan or a Sort, at `place` in `row`: defines the coordinates, and gives an operand's
+    /// element there.
+    void locate_in_row();
+    static Element in_row(const Operand& operand);
 
     /// Begins the entry point, and defines `thread`.
     void open_entry();
@@ -87,6 +93,7 @@ private:
 
     const Kernel& kernel_;
     const Variant& variant_;
+    const Dialect& dialect_;
     Signature signature_;
     Expressions expressions_;
     int threads_;
@@ -97,5 +104,13 @@ private:
 void write_map(Writer& out);
 void write_reduce(Writer& out);
 void write_gemm(Writer& out);
+void write_scan(Writer& out);
+void write_scatter(Writer& out);
+void write_sort(Writer& out);
+
+/// Defines Partial, partial(value, place), neutral() and combine(first, second).
+void define_combiner(Writer& out);
+/// What a combiner that gives no place does with two values.
+Opcode opcode_of(Combiner combiner) noexcept;
 
 }  // namespace keel::kernels::source

@@ -1,7 +1,7 @@
 #include "array/handle.hpp"
-#include "array/subscript.hpp"
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "base/shape_rules.hpp"
 #include "base/value.hpp"
 #include "dispatch/graph.hpp"
 #include "dispatch/transfer.hpp"
@@ -9,9 +9,21 @@
 
 #include <keel/array.hpp>
 
-#include <cstring>
+#include <array>
 
 namespace keel {
+namespace {
+
+void check_conversion(std::string_view function, DType from, DType to) {
+    if (is_complex(from) && !is_complex(to) && to != bool_) {
+        fail(StatusCode::InvalidType,
+             "{}: {} cannot become {}, which has no imaginary part. Take real(), imag() or abs() "
+             "first",
+             function, from, to);
+    }
+}
+
+}  // namespace
 
 struct detail::ArrayAccess {
     static Node* node(const Array& array) noexcept { return array.node_; }
@@ -46,6 +58,11 @@ NodeRef node_in(std::string_view function, const Array& array,
              here.info().id, there.info().id);
     }
     return graph::move_to(node, engine);
+}
+
+NodeRef converted(std::string_view function, NodeRef node, DType dtype) {
+    check_conversion(function, node->dtype(), dtype);
+    return graph::cast(std::move(node), dtype);
 }
 
 std::shared_ptr<graph::Engine> engine_of(OptionalSession session) {
@@ -95,12 +112,6 @@ Session Array::session() const {
     return detail::SessionAccess::session(node_of("session", *this).engine());
 }
 
-Array Array::operator()(std::span<const Index> subscript) const {
-    Node& node = node_of("index", *this);
-    const Subscripted part = apply_subscript("index", node.shape(), subscript);
-    return to_array(graph::view(NodeRef(node), part.shape, part.layout));
-}
-
 Array Array::to(const Session& session) const {
     return to_array(graph::move_to(node_of("to", *this), engine_of(session)));
 }
@@ -128,8 +139,8 @@ void Array::read(void* destination, std::size_t count, DType dtype) const {
              "copy_to: the destination has {} elements, and an array of shape {} has {}", count,
              node.shape(), node.size());
     }
-    const NodeRef converted = graph::cast(NodeRef(node), dtype);
-    graph::Reader(*converted).read(0, {static_cast<std::byte*>(destination), converted->bytes()});
+    const NodeRef elements = converted("copy_to", NodeRef(node), dtype);
+    graph::Reader(*elements).read(0, {static_cast<std::byte*>(destination), elements->bytes()});
 }
 
 void Array::read_item(void* destination, DType dtype) const {
@@ -138,11 +149,13 @@ void Array::read_item(void* destination, DType dtype) const {
         fail(StatusCode::InvalidArgument, "item: an array of shape {} has {} elements, not one",
              node.shape(), node.size());
     }
-    Value value{.dtype = node.dtype()};
-    graph::Reader(node).read(0,
-                             std::as_writable_bytes(std::span(&value.bits, 1)).first(node.bytes()));
-    value = value.to(dtype);
-    std::memcpy(destination, &value.bits, traits(dtype).bytes);
+    check_conversion("item", node.dtype(), dtype);
+    std::array<std::byte, 16> element{};
+    graph::Reader(node).read(0, std::span(element).first(node.bytes()));
+    Value::load(node.dtype(), element.data()).to(dtype).store(destination);
 }
+
+Index::Index(const Array& array)
+    : kind_(Kind::Array), array_(std::make_shared<const Array>(array)) {}
 
 }  // namespace keel

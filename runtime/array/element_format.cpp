@@ -1,7 +1,6 @@
 #include "array/element_format.hpp"
 
 #include "base/dtype_traits.hpp"
-#include "base/visit_dtype.hpp"
 
 #include <fmt/core.h>
 
@@ -36,11 +35,26 @@ Digits digits_of(T value, std::chars_format notation, Precision... precision) {
             e < text.size() ? text.substr(e + 1) : ""};
 }
 
-template <typename T>
-Digits rounded_digits(T value, std::chars_format notation) {
-    Digits digits = digits_of(value, notation);
+double number_of(Value value) noexcept {
+    return value.to(float64).get<double>();
+}
+
+// The fewest digits that read back as the same value in its own dtype.
+Digits shortest_digits(Value value, std::chars_format notation) {
+    if (value.dtype == float32) return digits_of(value.get<float>(), notation);
+    double shortest = number_of(value);
+    for (int precision = 0; is_half(value.dtype); ++precision) {
+        const std::string text = fmt::format("{:.{}e}", number_of(value), precision);
+        std::from_chars(text.data(), text.data() + text.size(), shortest);
+        if (Value::of(shortest).to(value.dtype).bits == value.bits) break;
+    }
+    return digits_of(shortest, notation);
+}
+
+Digits rounded_digits(Value value, std::chars_format notation) {
+    Digits digits = shortest_digits(value, notation);
     if (digits.fraction.size() <= max_decimals) return digits;
-    digits = digits_of(value, notation, max_decimals);
+    digits = digits_of(number_of(value), notation, max_decimals);
     digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
     return digits;
 }
@@ -50,36 +64,41 @@ std::string non_finite(double value) {
     return value < 0 ? "-inf" : "inf";
 }
 
-template <typename T>
+// From this size on, a number gets an exponent.
+double first_large(DType dtype, double for_float64) noexcept {
+    if (is_half(dtype)) return 1e3;
+    return dtype == float32 ? 1e6 : for_float64;
+}
+
 bool needs_exponent(std::span<const Value> elements) {
-    T least = std::numeric_limits<T>::infinity();
-    T most = 0;
+    double least = std::numeric_limits<double>::infinity();
+    double most = 0;
     for (const Value element : elements) {
-        const T size = std::abs(element.get<T>());
+        const double size = std::abs(number_of(element));
         if (size == 0 || !std::isfinite(size)) continue;
         least = std::min(least, size);
         most = std::max(most, size);
     }
-    const auto large = static_cast<T>(sizeof(T) == 4 ? 1e6 : 1e8);
-    return most >= large || least < static_cast<T>(1e-4) || most / least > 1000;
+    const DType dtype = elements.front().dtype;
+    const auto rounded = [&](double number) { return number_of(Value::of(number).to(dtype)); };
+    return most >= first_large(dtype, 1e8) || least < rounded(1e-4) || rounded(most / least) > 1000;
 }
 
-template <typename T>
 std::vector<std::string> format_floats(std::span<const Value> elements) {
-    const bool scientific = needs_exponent<T>(elements);
+    const bool scientific = needs_exponent(elements);
     const auto notation = scientific ? std::chars_format::scientific : std::chars_format::fixed;
     std::size_t decimals = 0;
     std::size_t exponent_size = 0;
     for (const Value element : elements) {
-        if (!std::isfinite(element.get<T>())) continue;
-        const Digits digits = rounded_digits(element.get<T>(), notation);
+        if (!std::isfinite(number_of(element))) continue;
+        const Digits digits = rounded_digits(element, notation);
         decimals = std::max(decimals, digits.fraction.size());
         exponent_size = std::max(exponent_size, digits.exponent.size());
     }
 
     std::vector<std::string> texts;
     for (const Value element : elements) {
-        const T value = element.get<T>();
+        const double value = number_of(element);
         if (!std::isfinite(value)) {
             texts.push_back(non_finite(value));
         } else if (scientific) {
@@ -89,24 +108,50 @@ std::vector<std::string> format_floats(std::span<const Value> elements) {
             texts.push_back(
                 fmt::format("{}.{}e{}", digits.whole, digits.fraction, digits.exponent));
         } else {
-            const Digits digits = rounded_digits(value, notation);
+            const Digits digits = rounded_digits(element, notation);
             texts.push_back(fmt::format("{}.{:<{}}", digits.whole, digits.fraction, decimals));
         }
     }
     return texts;
 }
 
-template <typename T>
-std::string format_float(T value) {
-    if (!std::isfinite(value)) return non_finite(value);
-    const double size = std::abs(value);
-    if (size == 0 || (size >= 1e-4 && size < (sizeof(T) == 4 ? 1e6 : 1e16))) {
-        const Digits digits = digits_of(value, std::chars_format::fixed);
-        return digits.whole + "." + (digits.fraction.empty() ? "0" : digits.fraction);
+void align_right(std::vector<std::string>& texts, std::size_t width = 0) {
+    for (const std::string& text : texts) width = std::max(width, text.size());
+    for (std::string& text : texts) text.insert(0, width - text.size(), ' ');
+}
+
+std::string with_sign(const std::string& text) {
+    return fmt::format("{}{}", text.starts_with('-') ? "" : "+", text);
+}
+
+// Each part is a column of its own.
+std::vector<std::string> format_complex(std::span<const Value> elements) {
+    std::vector<Value> reals(elements.size());
+    std::vector<Value> imags(elements.size());
+    std::ranges::transform(elements, reals.begin(), &Value::real);
+    std::ranges::transform(elements, imags.begin(), &Value::imag);
+    std::vector<std::string> texts = format_floats(reals);
+    std::vector<std::string> tails = format_floats(imags);
+    for (std::string& tail : tails) {
+        tail = with_sign(tail);
+        tail.insert(tail.find_last_not_of(' ') + 1, 1, 'j');
     }
-    const Digits digits = digits_of(value, std::chars_format::scientific);
-    return fmt::format("{}{}{}e{}", digits.whole, digits.fraction.empty() ? "" : ".",
-                       digits.fraction, digits.exponent);
+    align_right(tails);
+    for (std::size_t i = 0; i < texts.size(); ++i) texts[i] += tails[i];
+    return texts;
+}
+
+// `if_whole` follows a number that has no fraction and no exponent.
+std::string format_float(Value value, std::string_view if_whole) {
+    const double size = std::abs(number_of(value));
+    if (!std::isfinite(size)) return non_finite(number_of(value));
+    const bool is_plain = size == 0 || (size >= 1e-4 && size < first_large(value.dtype, 1e16));
+    const Digits digits =
+        shortest_digits(value, is_plain ? std::chars_format::fixed : std::chars_format::scientific);
+    const std::string number =
+        digits.whole + (digits.fraction.empty() ? "" : ".") + digits.fraction;
+    if (!is_plain) return fmt::format("{}e{}", number, digits.exponent);
+    return fmt::format("{}{}", number, digits.fraction.empty() ? if_whole : "");
 }
 
 }  // namespace
@@ -114,27 +159,26 @@ std::string format_float(T value) {
 std::vector<std::string> format_elements(std::span<const Value> elements) {
     const DType dtype = elements.front().dtype;
     std::vector<std::string> texts;
-    if (is_float(dtype)) {
-        texts = dtype == float32 ? format_floats<float>(elements) : format_floats<double>(elements);
+    if (is_inexact(dtype)) {
+        texts = is_complex(dtype) ? format_complex(elements) : format_floats(elements);
     } else {
         for (const Value element : elements) texts.push_back(format_single(element));
     }
-    std::size_t width = dtype == bool_ ? std::string_view("False").size() : 0;
-    for (const std::string& text : texts) width = std::max(width, text.size());
-    for (std::string& text : texts) text.insert(0, width - text.size(), ' ');
+    align_right(texts, dtype == bool_ ? std::string_view("False").size() : 0);
     return texts;
 }
 
 std::string format_single(Value value) {
-    return visit_dtype(value.dtype, [&]<typename T>() -> std::string {
-        if constexpr (std::is_same_v<T, bool>) {
-            return value.get<T>() ? "True" : "False";
-        } else if constexpr (std::is_floating_point_v<T>) {
-            return format_float(value.get<T>());
-        } else {
-            return std::to_string(value.get<T>());
-        }
-    });
+    switch (kind_of(value.dtype)) {
+        case DTypeKind::Bool: return value.get<bool>() ? "True" : "False";
+        case DTypeKind::Unsigned: return std::to_string(value.to(uint64).get<std::uint64_t>());
+        case DTypeKind::Signed: return std::to_string(value.to(int64).get<std::int64_t>());
+        case DTypeKind::Float: return format_float(value, ".0");
+        case DTypeKind::Complex: break;
+    }
+    const std::string imag = format_float(value.imag(), "");
+    if (value.bits == 0) return imag + 'j';
+    return fmt::format("({}{}j)", format_float(value.real(), ""), with_sign(imag));
 }
 
 }  // namespace keel

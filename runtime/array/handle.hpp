@@ -24,6 +24,9 @@ Node& node_of(std::string_view function, const Array& array);
 NodeRef node_in(std::string_view function, const Array& array,
                 const std::shared_ptr<graph::Engine>& engine);
 
+/// graph::cast, but it throws rather than drop an imaginary part.
+NodeRef converted(std::string_view function, NodeRef node, DType dtype);
+
 std::shared_ptr<graph::Engine> engine_of(OptionalSession session);
 
 }  // namespace keel

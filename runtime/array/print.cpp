@@ -6,7 +6,6 @@
 
 #include <keel/array.hpp>
 
-#include <cstring>
 #include <ostream>
 #include <utility>
 
@@ -36,10 +35,9 @@ std::vector<Value> read_values(Node& node) {
     std::vector<std::byte> bytes(node.bytes());
     graph::Reader(node).read(0, bytes);
     const std::size_t width = traits(node.dtype()).bytes;
-    std::vector<Value> values(bytes.size() / width, {.dtype = node.dtype()});
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        std::memcpy(&values[i].bits, &bytes[i * width], width);
-    }
+    std::vector<Value> values(bytes.size() / width);
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = Value::load(node.dtype(), &bytes[i * width]);
     return values;
 }
 

@@ -88,6 +88,8 @@ Subscripted apply_subscript(std::string_view function, const Shape& shape,
                 part.shape.push_back(1);
                 part.layout.strides.push_back(0);
                 break;
+            case Index::Kind::Array:
+                fail(StatusCode::Internal, "{}: an array is no basic index", function);
         }
     }
     while (axis < shape.size()) take({.count = shape[axis]});

@@ -1,11 +1,13 @@
 #include "dispatch/budget.hpp"
 
+#include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
 #include "dispatch/pinned_memory.hpp"
 
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <vector>
 
 namespace keel::graph {
 namespace {
@@ -14,12 +16,16 @@ namespace {
 // properly. The gap between the two limits keeps that counting rare.
 constexpr std::int64_t nodes_before_counting = 512;
 constexpr std::int64_t max_pending_nodes = 256;
+// Settling checks waits for the device, so it is done for many at once.
+constexpr std::size_t max_carried_checks = 32;
 
 // Also corrects the node's weight.
 bool has_too_many_nodes(Node& root) {
     const std::array roots{&root};
-    root.set_weight(std::ranges::count_if(root.engine()->evaluator().planner().collect(roots),
-                                          [](const Node* node) { return !node->is<Data>(); }));
+    std::int64_t weight = 0;
+    for (const Node* node : root.engine()->evaluator().planner().collect(roots))
+        weight += node->own_weight();
+    root.set_weight(weight);
     return root.weight() > max_pending_nodes;
 }
 
@@ -61,13 +67,22 @@ void GrowthGauge::restart(std::size_t pending_nodes) noexcept {
 void enforce_budget(Node& node) {
     Engine& engine = *node.engine();
     const bool has_grown = engine.growth().has_grown();
-    if (!has_grown && node.weight() <= nodes_before_counting) return;
+    const bool carries_many = node.checks() && node.checks()->size() > max_carried_checks;
+    if (!has_grown && !carries_many && node.weight() <= nodes_before_counting) return;
     const std::lock_guard lock(engine.mutex());
+    if (carries_many) settle_checks(node);
     if (has_grown) release_pinned_memory(engine);
     if (node.weight() > nodes_before_counting) limit_pending_nodes(node);
 }
 
 void evaluate_within_budget(std::span<Node* const> roots) {
+    // Evidence goes along, to share work, and first, to let go of what it reads.
+    std::vector<Node*> with_evidence;
+    for (const Node* root : roots) collect_evidence(*root, with_evidence);
+    if (!with_evidence.empty()) {
+        with_evidence.insert(with_evidence.end(), roots.begin(), roots.end());
+        roots = with_evidence;
+    }
     Engine& engine = *roots.front()->engine();
     const auto has_grown = [&] { return engine.growth().has_grown(); };
     while (!engine.evaluator().evaluate(roots, has_grown)) release_pinned_memory(engine);

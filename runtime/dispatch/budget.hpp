@@ -35,8 +35,8 @@ private:
 /// For each new node. Takes the engine's lock only near a limit.
 void enforce_budget(Node& node);
 
-/// Evaluator::evaluate, pausing when memory has grown to finish other work that pins some.
-/// Needs the engine's lock.
+/// Evaluator::evaluate of the roots and their checks' evidence, pausing when memory has grown to
+/// finish other work that pins some. Needs the engine's lock.
 void evaluate_within_budget(std::span<Node* const> roots);
 
 }  // namespace keel::graph

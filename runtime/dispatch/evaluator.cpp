@@ -84,7 +84,8 @@ Evaluator::Obstacles Evaluator::attempt(const Step& step) {
     if (is_satisfied(node)) return {};
     if (node.is<Matmul>()) return attempt_matmul(node);
     if (node.is<Concat>()) return attempt_concat(node);
-    if (node.is<Update>()) return attempt_update(node);
+    if (node.is<Update>() || node.is<Scatter>()) return attempt_update(node);
+    if (node.is<Scan>() || node.is<Sort>()) return attempt_along_axis(node);
     return attempt_fused(step);
 }
 
@@ -122,10 +123,14 @@ Evaluator::Obstacles Evaluator::attempt_fused(Step step) {
 
 Evaluator::Obstacles Evaluator::attempt_matmul(Node& node) {
     if (Node* awkward = build_gemm(node, launch_)) return {NodeRef(*awkward)};
-    Buffer buffer = allocate(node);
-    launch_.arguments.outputs[0].memory = buffer.memory();
-    launch();
-    commit(node, std::move(buffer));
+    launch_into_new_buffer(node);
+    return {};
+}
+
+Evaluator::Obstacles Evaluator::attempt_along_axis(Node& node) {
+    builder_.build_along_axis(node);
+    if (!builder_.obstacles().empty()) return builder_obstacles();
+    launch_into_new_buffer(node);
     return {};
 }
 
@@ -151,9 +156,14 @@ Evaluator::Obstacles Evaluator::attempt_concat(Node& node) {
 
 Evaluator::Obstacles Evaluator::attempt_update(Node& node) {
     Node& base = node.input(0);
-    Node& value = node.input(1);
-    const Layout& slice = node.as<Update>().layout;
-    builder_.build_write(value, slice);
+    const auto build = [&] {
+        if (node.is<Scatter>()) {
+            builder_.build_scatter(node);
+        } else {
+            builder_.build_write(node.input(1), node.as<Update>().layout);
+        }
+    };
+    build();
     if (!builder_.obstacles().empty()) return builder_obstacles();
     if (explaining_) {
         // Who else will hold the base by then cannot be told without running what comes before.
@@ -169,7 +179,9 @@ Evaluator::Obstacles Evaluator::attempt_update(Node& node) {
     if (!in_place) {
         Buffer buffer = allocate(node);
         write(base, dense_layout(base.shape()), buffer.memory());
-        write(value, slice, buffer.memory());
+        build();
+        launch_.arguments.outputs[0].memory = buffer.memory();
+        launch();
         commit(node, std::move(buffer));
         return {};
     }
@@ -212,6 +224,13 @@ void Evaluator::write(Node& value, const Layout& destination, MemoryHandle memor
     builder_.build_write(value, destination);
     launch_.arguments.outputs[0].memory = memory;
     launch();
+}
+
+void Evaluator::launch_into_new_buffer(Node& node) {
+    Buffer buffer = allocate(node);
+    launch_.arguments.outputs[0].memory = buffer.memory();
+    launch();
+    commit(node, std::move(buffer));
 }
 
 void Evaluator::launch() {

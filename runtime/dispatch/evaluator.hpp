@@ -45,6 +45,7 @@ private:
     Obstacles attempt(const Step& step);
     Obstacles attempt_fused(Step step);
     Obstacles attempt_matmul(Node& node);
+    Obstacles attempt_along_axis(Node& node);
     Obstacles attempt_concat(Node& node);
     Obstacles attempt_update(Node& node);
 
@@ -53,6 +54,7 @@ private:
     Buffer allocate(const Node& node);
     /// `value` must be known to have no obstacles.
     void write(Node& value, const Layout& destination, MemoryHandle memory);
+    void launch_into_new_buffer(Node& node);
     void launch();
     void commit(Node& node, Buffer buffer) const noexcept;
 

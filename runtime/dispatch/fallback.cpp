@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 #include "base/try.hpp"
+#include "kernels/lowering/lowering.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,7 +21,7 @@ struct Mirror {
 Result<Mirror> make_mirror(Executor& away, const Dims& extents, DType dtype,
                            kernels::Binding& binding) {
     std::int64_t low = binding.offset;
-    std::int64_t high = binding.offset;
+    std::int64_t high = binding.offset + std::max<std::int64_t>(binding.size - 1, 0);
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         const std::int64_t reach = binding.strides[axis] * (extents[axis] - 1);
         (reach < 0 ? low : high) += reach;
@@ -54,12 +55,15 @@ Status launch_elsewhere(Executor& home, Executor& away, const Executable& execut
             make_mirror(away, moved.extents, kernel.outputs[i].dtype, moved.outputs[i]);
         KEEL_TRY(mirror);
         // The gaps between a strided output's elements travel back too, so they must be right.
-        if (kernel.outputs[i].access != kernels::Access::Dense) {
+        if (kernel.outputs[i].access != kernels::Access::Dense &&
+            kernel.kind != kernels::KernelKind::Factor) {
             KEEL_TRY(copy_between(home, mirror->original, away, mirror->copy.span()));
         }
         outputs.push_back(*std::move(mirror));
     }
 
+    // Only now, since the two parts of a complex output must share one mirror.
+    if (needs_lowering(kernel)) moved = lowered(kernel, moved);
     KEEL_TRY(away.launch(executable, moved));
     for (const Mirror& output : outputs) {
         KEEL_TRY(copy_between(away, output.copy.span(), home, output.original));

@@ -1,5 +1,6 @@
 #include "dispatch/graph.hpp"
 
+#include "base/dtype_traits.hpp"
 #include "dispatch/budget.hpp"
 #include "dispatch/engine.hpp"
 
@@ -40,6 +41,11 @@ NodeRef make_view(NodeRef source, const Shape& shape, Layout layout) {
 }  // namespace
 
 NodeRef constant(std::shared_ptr<Engine> engine, const Shape& shape, Value value) {
+    if (is_complex(value.dtype)) {
+        return elementwise(
+            kernels::Opcode::MakeComplex, value.dtype,
+            {constant(engine, shape, value.real()), constant(engine, shape, value.imag())});
+    }
     return make(std::move(engine), value.dtype, shape, Constant{value.bits});
 }
 
@@ -127,6 +133,65 @@ NodeRef update(NodeRef base, const Layout& layout, NodeRef value) {
     }
     return make(old.engine(), old.dtype(), old.shape(), Update{layout},
                 {std::move(base), std::move(value)});
+}
+
+Strided unview(Node& node) {
+    const std::lock_guard lock(node.engine()->mutex());
+    if (node.is<View>()) return {NodeRef(node.input(0)), node.as<View>().layout};
+    return {NodeRef(node), dense_layout(node.shape())};
+}
+
+NodeRef gather(NodeRef table, NodeRef positions) {
+    const std::shared_ptr<Engine> engine = table->engine();
+    const DType dtype = table->dtype();
+    const Shape shape = positions->shape();
+    if (positions->size() == 0) return make(engine, dtype, shape, Data{});
+    // The lock keeps a slice write from missing one of the table's readers.
+    std::unique_lock lock(engine->mutex());
+    NodeRef node =
+        Node::make(engine, dtype, shape, Gather{}, {std::move(table), std::move(positions)});
+    lock.unlock();
+    enforce_budget(*node);
+    return node;
+}
+
+NodeRef scatter(kernels::Combiner combiner, NodeRef base, NodeRef values, NodeRef positions) {
+    const Node& old = *base;
+    if (values->size() == 0) return base;
+    if (values->size() == 1 && combiner == kernels::Combiner::Last)
+        combiner = kernels::Combiner::Only;
+    return make(old.engine(), old.dtype(), old.shape(), Scatter{combiner},
+                {std::move(base), std::move(values), std::move(positions)});
+}
+
+NodeRef scan(kernels::Combiner combiner, NodeRef operand, std::size_t axis) {
+    const Node& input = *operand;
+    if (input.shape()[axis] == 1) return operand;
+    return make(input.engine(), input.dtype(), input.shape(), Scan{combiner, axis},
+                {std::move(operand)});
+}
+
+NodeRef sort(NodeRef keys, std::size_t axis, DType dtype) {
+    const Node& input = *keys;
+    if (input.shape()[axis] == 1) {
+        return dtype == int64 ? constant(input.engine(), input.shape(), {.dtype = int64}) : keys;
+    }
+    return make(input.engine(), dtype, input.shape(), Sort{axis}, {std::move(keys)});
+}
+
+NodeRef checked(NodeRef node, NodeRef evidence, DeferredCheck::Judge judge,
+                DeferredCheck::Report report) {
+    if (node->size() == 0) return node;
+    // A cast to the same dtype makes a node of its own, and no instruction.
+    const auto copy = [](NodeRef original) {
+        const Node& same = *original;
+        return Node::make(same.engine(), same.dtype(), same.shape(),
+                          Elementwise{kernels::Opcode::Cast}, {std::move(original)});
+    };
+    NodeRef guarded = copy(std::move(node));
+    guarded->add_check(
+        std::make_shared<DeferredCheck>(copy(std::move(evidence)), std::move(judge), report));
+    return guarded;
 }
 
 }  // namespace keel::graph

@@ -2,6 +2,7 @@
 
 #include "base/layout.hpp"
 #include "base/value.hpp"
+#include "dispatch/deferred_check.hpp"
 #include "dispatch/node.hpp"
 
 #include <cstddef>
@@ -28,11 +29,31 @@ NodeRef broadcast(NodeRef source, const Shape& shape);
 /// Axis `i` of the result is axis `order[i]` of the source.
 NodeRef permute(NodeRef source, const Dims& order);
 
-/// Unless the result is empty, there must be at least one element to combine.
+/// Unless the result is empty, there must be at least one element to combine. The operand is real,
+/// and for a Sum or a Product primitive, here and in scan() and matmul().
 NodeRef reduce(kernels::Combiner combiner, NodeRef operand, AxisSet axes, bool keepdims);
 NodeRef matmul(NodeRef a, NodeRef b, const Shape& shape);
 NodeRef concat(std::vector<NodeRef> pieces, std::size_t axis);
 /// `layout` maps the value's shape to distinct positions of the base.
 NodeRef update(NodeRef base, const Layout& layout, NodeRef value);
+
+/// What a node's elements are picked from: its source if it is a view, and else the node itself.
+struct Strided {
+    NodeRef source;
+    Layout layout;
+};
+Strided unview(Node& node);
+
+/// The table is not empty, unless the positions are.
+NodeRef gather(NodeRef table, NodeRef positions);
+/// `values` and `positions` have one shape. Halves can only be set, and complex numbers also added.
+NodeRef scatter(kernels::Combiner combiner, NodeRef base, NodeRef values, NodeRef positions);
+NodeRef scan(kernels::Combiner combiner, NodeRef operand, std::size_t axis);
+/// Of uint32 or uint64 keys. `dtype` is theirs, or int64 for the places that they came from.
+NodeRef sort(NodeRef keys, std::size_t axis, DType dtype);
+
+/// The same elements, whose readers throw if `judge` objects to `evidence`, a single uint64.
+NodeRef checked(NodeRef node, NodeRef evidence, DeferredCheck::Judge judge,
+                DeferredCheck::Report report);
 
 }  // namespace keel::graph

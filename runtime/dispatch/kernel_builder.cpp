@@ -1,5 +1,6 @@
 #include "dispatch/kernel_builder.hpp"
 
+#include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/planner.hpp"
 
@@ -16,21 +17,50 @@ using kernels::ValueId;
 
 void KernelBuilder::build(std::span<Node* const> nodes) {
     start(nodes[0]->shape());
-    may_reduce_ = nodes.size() == 1 && !nodes[0]->is<View>();
+    may_reduce_ = nodes.size() == 1 && (nodes[0]->is<Reduce>() || may_follow_reduction(*nodes[0]));
     for (Node* node : nodes) {
         program_->results.push_back(lower(*node, true));
-        launch_.add_output(node->dtype(), maps_[0]);
+        add_output(node->dtype(), maps_[0]);
     }
-    const std::size_t finish_inputs = reduction_ != nullptr ? launch_.sources.size() : 0;
     if (reduction_ != nullptr) build_reduction();
-    finish(finish_inputs);
+    finish();
 }
 
 void KernelBuilder::build_write(Node& value, const Layout& destination) {
     start(value.shape());
     program_->results.push_back(lower(value, false));
-    launch_.add_output(value.dtype(), destination);
-    finish(0);
+    add_output(value.dtype(), destination);
+    finish();
+}
+
+void KernelBuilder::build_along_axis(Node& node) {
+    const bool is_scan = node.is<Scan>();
+    const std::size_t axis = is_scan ? node.as<Scan>().axis : node.as<Sort>().axis;
+    Shape extents = node.shape();
+    Layout map = dense_layout(extents);
+    for (Dims* dims : {&extents, &map.strides}) {
+        std::rotate(dims->begin() + axis, dims->begin() + axis + 1, dims->end());
+    }
+    start(extents);
+    launch_.kernel.kind = is_scan ? KernelKind::Scan : KernelKind::Sort;
+    if (is_scan) launch_.kernel.combiner = node.as<Scan>().combiner;
+    launch_.arguments.reduced_rank = 1;
+    maps_[0] = map;
+    program_->results.push_back(lower(node.input(0), false));
+    add_output(node.dtype(), map);
+    finish();
+}
+
+void KernelBuilder::build_scatter(Node& node) {
+    start(node.input(1).shape());
+    launch_.kernel.kind = KernelKind::Scatter;
+    launch_.kernel.combiner = node.as<Scatter>().combiner;
+    program_->results.push_back(lower(node.input(2), false));
+    program_->results.push_back(lower(node.input(1), false));
+    add_output(node.dtype(), {});
+    launch_.kernel.outputs.back().access = kernels::Access::Indexed;
+    launch_.arguments.outputs.back().size = node.size();
+    finish();
 }
 
 void KernelBuilder::also_store_reduction() {
@@ -51,6 +81,8 @@ void KernelBuilder::start(const Shape& extents) {
     fused_.clear();
     may_reduce_ = false;
     reduction_ = nullptr;
+    finish_inputs_ = 0;
+    complex_operands_ = 0;
     cut_ = nullptr;
     cut_arguments_ = 0;
 }
@@ -62,6 +94,7 @@ void KernelBuilder::build_reduction() {
     launch_.kernel.kind = KernelKind::Reduce;
     launch_.kernel.combiner = reduce.combiner;
     std::swap(launch_.kernel.body, launch_.kernel.finish);
+    finish_inputs_ = launch_.sources.size();
 
     // The index space becomes the result's axes, followed by the reduced ones.
     const Dims dense = dense_layout(operand.shape()).strides;
@@ -82,12 +115,17 @@ void KernelBuilder::build_reduction() {
     program_->results.push_back(lower(operand, false));
 }
 
-void KernelBuilder::finish(std::size_t finish_inputs) {
+void KernelBuilder::add_output(DType dtype, const Layout& layout) {
+    launch_.add_output(dtype, layout);
+    if (is_complex(dtype)) ++complex_operands_;
+}
+
+void KernelBuilder::finish() {
     // One argument stays free for also_store_reduction().
     if (obstacles_.empty() && argument_count() >= max_arguments_ && cut_ != nullptr) {
         obstruct(*cut_);
     }
-    if (obstacles_.empty()) launch_.canonicalize(finish_inputs);
+    if (obstacles_.empty()) launch_.canonicalize(finish_inputs_);
 }
 
 ValueId KernelBuilder::lower(Node& root, bool is_output) {
@@ -97,6 +135,9 @@ ValueId KernelBuilder::lower(Node& root, bool is_output) {
         Node& node = *visit.node;
         if (visit.next_input == node.inputs().size()) {
             leave();
+        } else if (node.is<Gather>() && visit.next_input == 0) {
+            const ValueId table = add_table(node.input(0));
+            stack_.back().values[stack_.back().next_input++] = table;
         } else if (!node.is<View>()) {
             enter(node.input(visit.next_input), visit.map, visit.viewed, false);
         } else if (const std::optional<Layout> map =
@@ -127,7 +168,7 @@ void KernelBuilder::enter(Node& node, int map, Node* viewed, bool is_output) {
     } else if (may_fuse && node.is<Iota>()) {
         const auto number = static_cast<ValueId>(launch_.add_input(nullptr, int64, maps_[map]));
         deliver(node, map, emit(Opcode::Position, int64, {number}));
-    } else if (may_fuse && (node.is<Elementwise>() || node.is<View>())) {
+    } else if (may_fuse && (node.is<Elementwise>() || node.is<View>() || node.is<Gather>())) {
         stack_.push_back({&node, map, viewed, argument_count()});
     } else if (may_fuse && node.is<Reduce>() && may_reduce_ && viewed == nullptr) {
         may_reduce_ = false;
@@ -154,7 +195,10 @@ void KernelBuilder::leave() {
         cut_ = &node;
         cut_arguments_ = arguments;
     }
-    deliver(node, visit.map, emit(node.as<Elementwise>().opcode, node.dtype(), visit.values));
+    deliver(node, visit.map,
+            node.is<Gather>()
+                ? emit(Opcode::Gather, node.dtype(), {visit.values[1], visit.values[0]})
+                : emit(node.as<Elementwise>().opcode, node.dtype(), visit.values));
 }
 
 // Hands a node's value to the node that is waiting for it.
@@ -191,7 +235,14 @@ ValueId KernelBuilder::load(Node& node, int map) {
         }
     }
     const auto number = static_cast<ValueId>(launch_.add_input(&node, node.dtype(), maps_[map]));
+    if (is_complex(node.dtype())) ++complex_operands_;
     return emit(Opcode::Load, node.dtype(), {number});
+}
+
+// Gives the input's number.
+ValueId KernelBuilder::add_table(Node& table) {
+    if (!is_stored(table)) return obstruct(table);
+    return static_cast<ValueId>(launch_.add_table(table, finish_inputs_));
 }
 
 // The walk goes on with a made-up value, so that one pass finds all the obstacles.
@@ -210,7 +261,7 @@ int KernelBuilder::intern(const Layout& map) {
 
 std::size_t KernelBuilder::argument_count() const noexcept {
     const kernels::Kernel& kernel = launch_.kernel;
-    return kernel.inputs.size() + kernel.outputs.size() + kernel.scalars.size();
+    return kernel.inputs.size() + kernel.outputs.size() + kernel.scalars.size() + complex_operands_;
 }
 
 }  // namespace keel::graph

@@ -10,7 +10,7 @@
 
 namespace keel::graph {
 
-/// Fuses pending nodes into one map or reduce kernel.
+/// Fuses pending nodes into one kernel.
 ///
 /// It walks down from the outputs with an index map: a Layout from the kernel's index space to the
 /// row-major positions of the node at hand. Element-wise nodes pass the map on, views compose it
@@ -26,6 +26,10 @@ public:
     void build(std::span<Node* const> nodes);
     /// A map that writes `value` where `destination` says.
     void build_write(Node& value, const Layout& destination);
+    /// The kernel of a Scan or a Sort node.
+    void build_along_axis(Node& node);
+    /// The kernel that combines a Scatter node's values into its base.
+    void build_scatter(Node& node);
     /// Makes the fused Reduce node a further output.
     void also_store_reduction();
 
@@ -49,7 +53,8 @@ private:
 
     void start(const Shape& extents);
     void build_reduction();
-    void finish(std::size_t finish_inputs);
+    void add_output(DType dtype, const Layout& layout);
+    void finish();
 
     ValueId lower(Node& root, bool is_output);
     void enter(Node& node, int map, Node* viewed, bool is_output);
@@ -57,6 +62,7 @@ private:
     void deliver(Node& node, int map, ValueId value);
     ValueId emit(kernels::Opcode opcode, DType dtype, std::array<ValueId, 3> operands = {});
     ValueId load(Node& node, int map);
+    ValueId add_table(Node& table);
     ValueId obstruct(Node& node);
     int intern(const Layout& map);
     std::size_t argument_count() const noexcept;
@@ -68,10 +74,12 @@ private:
     std::vector<Layout> maps_;
     std::vector<Visit> stack_;
     ValueId result_ = 0;
+    std::size_t complex_operands_ = 0;  // Each becomes two arguments.
 
     bool may_reduce_ = false;
     Node* reduction_ = nullptr;
     ValueId reduced_value_ = 0;
+    std::size_t finish_inputs_ = 0;
 
     // Where to cut if there are too many arguments: the node that takes the most with it.
     Node* cut_ = nullptr;

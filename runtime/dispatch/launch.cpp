@@ -57,6 +57,16 @@ void Launch::add_output(DType dtype, const Layout& layout) {
     arguments.outputs.push_back({.offset = layout.offset, .strides = layout.strides});
 }
 
+std::size_t Launch::add_table(Node& table, std::size_t first) {
+    for (std::size_t i = first; i < sources.size(); ++i) {
+        if (sources[i] == &table && kernel.inputs[i].access == Access::Indexed) return i;
+    }
+    const std::size_t number = add_input(&table, table.dtype(), {});
+    kernel.inputs.back().access = Access::Indexed;
+    arguments.inputs.back().size = table.size();
+    return number;
+}
+
 std::size_t Launch::merge_axes(std::size_t first, std::size_t count) {
     Dims& extents = arguments.extents;
     const auto remove = [&](std::size_t axis) {
@@ -93,11 +103,14 @@ void Launch::canonicalize(std::size_t finish_inputs) {
     arguments.reduced_rank = merge_axes(kept, arguments.reduced_rank);
 
     for (std::size_t i = 0; i < kernel.inputs.size(); ++i) {
+        if (kernel.inputs[i].access == Access::Indexed) continue;
         kernel.inputs[i].access = classify(extents, arguments.inputs[i].strides,
                                            i < finish_inputs ? kept : extents.size());
     }
+    if (kernel.kind == kernels::KernelKind::Scatter) return;
+    const std::size_t stored = kernel.kind == kernels::KernelKind::Reduce ? kept : extents.size();
     for (std::size_t i = 0; i < kernel.outputs.size(); ++i) {
-        kernel.outputs[i].access = classify(extents, arguments.outputs[i].strides, kept);
+        kernel.outputs[i].access = classify(extents, arguments.outputs[i].strides, stored);
     }
 }
 

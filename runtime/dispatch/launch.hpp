@@ -21,9 +21,11 @@ struct Launch {
     void reset(kernels::KernelKind kind) noexcept;
     /// Returns the input's number.
     std::size_t add_input(Node* source, DType dtype, const Layout& layout);
+    /// Likewise for an Indexed input, unless one of those from number `first` on is the same.
+    std::size_t add_table(Node& table, std::size_t first);
     void add_output(DType dtype, const Layout& layout);
 
-    /// Gives a Map or a Reduce the form that Arguments describes, and classes its operands.
+    /// Gives a kernel with a program the form that Arguments describes, and classes its operands.
     /// The first `finish_inputs` inputs belong to a Reduce's `finish` program.
     void canonicalize(std::size_t finish_inputs);
     /// Of `count` axes from `first` on, drops those of size 1 and merges what every operand allows.

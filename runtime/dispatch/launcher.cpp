@@ -4,6 +4,7 @@
 #include "base/logging.hpp"
 #include "base/try.hpp"
 #include "dispatch/fallback.hpp"
+#include "kernels/lowering/lowering.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -16,7 +17,8 @@ namespace {
 constexpr std::size_t max_cached_kernels = 2048;
 
 bool lacks_float64(const Device& device, const kernels::Kernel& kernel) noexcept {
-    return !device.info().has_float64 && uses_dtype(kernel, float64);
+    return !device.info().has_float64 &&
+           (uses_dtype(kernel, float64) || uses_dtype(kernel, complex128));
 }
 
 }  // namespace
@@ -33,8 +35,11 @@ Status Launcher::launch(const kernels::Kernel& kernel, const kernels::Arguments&
     auto entry = cache_.find(kernel);
     if (entry == cache_.end()) {
         if (cache_.size() >= max_cached_kernels) KEEL_TRY(evict_older_half());
-        Result<Compiled> fresh = compile(simplified(kernel));
+        const bool is_lowered = needs_lowering(kernel);
+        Result<Compiled> fresh =
+            compile(simplified(is_lowered ? lowered(simplified(kernel)) : kernel));
         KEEL_TRY(fresh);
+        fresh->is_lowered = is_lowered;
         entry = cache_.emplace(kernel, *std::move(fresh)).first;
         ++compilations_;
     }
@@ -45,6 +50,8 @@ Status Launcher::launch(const kernels::Kernel& kernel, const kernels::Arguments&
                   title(kernel), arguments.extents, fallback_->device().info().id);
         KEEL_TRY(launch_elsewhere(executor_, *fallback_, *compiled.executable, kernel, arguments));
         ++fallbacks_;
+    } else if (compiled.is_lowered) {
+        KEEL_TRY(executor_.launch(*compiled.executable, lowered(kernel, arguments)));
     } else {
         KEEL_TRY(executor_.launch(*compiled.executable, arguments));
     }
@@ -54,7 +61,8 @@ Status Launcher::launch(const kernels::Kernel& kernel, const kernels::Arguments&
 
 Result<Launcher::Compiled> Launcher::compile(const kernels::Kernel& kernel) {
     const Device& device = executor_.device();
-    const bool declined = lacks_float64(device, kernel) || !device.supports(kernel);
+    const bool declined = level_of(kernel) > device.kernel_level() ||
+                          lacks_float64(device, kernel) || !device.supports(kernel);
     if (declined) KEEL_TRY(prepare_fallback(kernel));
     if (log_enabled(LogLevel::Debug)) log_line(LogLevel::Debug, "compiling a " + title(kernel));
 

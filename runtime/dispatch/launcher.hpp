@@ -38,6 +38,7 @@ private:
     struct Compiled {
         std::unique_ptr<Executable> executable;
         bool falls_back = false;
+        bool is_lowered = false;
         std::int64_t last_use = 0;
     };
 

@@ -1,6 +1,7 @@
 #include "dispatch/node.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
 
 #include <algorithm>
@@ -47,13 +48,28 @@ Node::Node(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape, Oper
       shape_(shape),
       size_(element_count(shape)),
       operation_(std::move(operation)),
-      inputs_(std::move(inputs)) {
-    std::int64_t total = is<Data>() ? 0 : 1;
+      inputs_(std::move(inputs)),
+      checks_(inherited_checks(this->inputs())) {
+    std::int64_t total = own_weight();
     for (std::size_t i = 0; i < this->inputs().size(); ++i) {
         if (!repeats_input(*this, i)) total += input(i).weight();
     }
     set_weight(total);
     link();
+}
+
+void Node::add_check(std::shared_ptr<DeferredCheck> check) {
+    auto more = std::make_shared<Checks>(checks_ ? *checks_ : Checks());
+    more->push_back(std::move(check));
+    checks_ = std::move(more);
+}
+
+// A maths function of complex numbers is lowered to a hundred instructions or two.
+std::int64_t Node::own_weight() const noexcept {
+    if (is<Data>()) return 0;
+    const auto* elementwise = std::get_if<Elementwise>(&operation_);
+    return elementwise != nullptr && is_complex(dtype_) && traits(elementwise->opcode).cost > 1 ? 24
+                                                                                                : 1;
 }
 
 std::size_t Node::bytes() const noexcept {
@@ -122,7 +138,7 @@ void Node::link() noexcept {
     };
     const std::lock_guard lock(engine_->list_mutex());
     join(engine_->first_pending(), &Node::among_pending_);
-    if (is<View>()) join(inputs_[0]->first_view_, &Node::among_views_);
+    if (is<View>() || is<Gather>()) join(inputs_[0]->first_view_, &Node::among_views_);
 }
 
 void Node::unlink() noexcept {
@@ -134,7 +150,7 @@ void Node::unlink() noexcept {
     };
     const std::lock_guard lock(engine_->list_mutex());
     leave(engine_->first_pending(), &Node::among_pending_);
-    if (is<View>()) leave(inputs_[0]->first_view_, &Node::among_views_);
+    if (is<View>() || is<Gather>()) leave(inputs_[0]->first_view_, &Node::among_views_);
 }
 
 }  // namespace keel::graph

@@ -21,6 +21,7 @@
 
 namespace keel::graph {
 
+class DeferredCheck;
 class Engine;
 class Node;
 
@@ -112,15 +113,32 @@ struct Update {
     Layout layout;
 };
 
-using Operation =
-    std::variant<Data, Constant, Iota, Elementwise, View, Reduce, Matmul, Concat, Update>;
+/// (table, positions): the table's elements at these int64 row-major positions, or 0 beyond it.
+struct Gather {};
+/// (base, values, positions): the base, with each value combined into the element at its position.
+struct Scatter {
+    kernels::Combiner combiner;
+};
+/// (operand), of the node's shape.
+struct Scan {
+    kernels::Combiner combiner;
+    std::size_t axis;
+};
+/// (keys), of the node's shape. An int64 node has their places, and any other the keys.
+struct Sort {
+    std::size_t axis;
+};
+
+using Operation = std::variant<Data, Constant, Iota, Elementwise, View, Reduce, Matmul, Concat,
+                               Update, Gather, Scatter, Scan, Sort>;
 using Inputs = std::array<NodeRef, 3>;
+using Checks = std::vector<std::shared_ptr<DeferredCheck>>;
 
 /// An immutable value: either its elements, or how to compute them from other nodes of the same
 /// engine. Evaluation turns the second into the first, and drops the inputs.
 ///
-/// The engine, dtype, shape and weight may be read at any time. Everything else needs the engine's
-/// lock, once another thread may have the node.
+/// The engine, dtype, shape, weight and checks may be read at any time. Everything else needs the
+/// engine's lock, once another thread may have the node.
 class Node {
 public:
     /// Unused inputs are null, and come last.
@@ -135,7 +153,14 @@ public:
     std::int64_t size() const noexcept { return size_; }
     std::size_t bytes() const noexcept;
 
-    /// An upper bound on the pending nodes of this node's graph.
+    /// What must hold for the elements to be right: its inputs' checks, and its own. Null for none.
+    const std::shared_ptr<const Checks>& checks() const noexcept { return checks_; }
+    /// Only for a node that nothing else has seen.
+    void add_check(std::shared_ptr<DeferredCheck> check);
+
+    /// What the node counts for in the budget: 1 if it is pending, or more if it is much code.
+    std::int64_t own_weight() const noexcept;
+    /// An upper bound on the sum of that over this node's graph.
     std::int64_t weight() const noexcept { return weight_.load(std::memory_order_relaxed); }
     void set_weight(std::int64_t weight) noexcept {
         weight_.store(weight, std::memory_order_relaxed);
@@ -163,7 +188,7 @@ public:
 
     /// The nodes of an engine that have inputs, oldest first.
     static std::vector<NodeRef> all_pending(Engine& engine);
-    /// The View nodes that have this node as their source.
+    /// The View nodes that have this node as their source, and the Gather nodes as their table.
     std::vector<NodeRef> views() const;
     /// Gives a View another source, which must have the same values where the view looks.
     void move_view_to(Node& source) noexcept;
@@ -196,6 +221,7 @@ private:
     std::int64_t size_;
     Operation operation_;
     Inputs inputs_;
+    std::shared_ptr<const Checks> checks_;
     std::atomic<std::int64_t> weight_{0};
     mutable Marks marks_;
 

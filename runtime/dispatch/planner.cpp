@@ -6,6 +6,7 @@ namespace keel::graph {
 namespace {
 
 constexpr int load_cost = kernels::traits(kernels::Opcode::Load).cost;
+constexpr int gather_cost = kernels::traits(kernels::Opcode::Gather).cost;
 constexpr int very_costly = 1 << 20;
 
 // One load and one cheap operation, as in `x - mean`, are better repeated than stored.
@@ -33,7 +34,8 @@ bool was_computed(const Node& node) noexcept {
 }
 
 bool is_fusable(const Node& node) noexcept {
-    return !node.is<Matmul>() && !node.is<Concat>() && !node.is<Update>();
+    return node.is<Elementwise>() || node.is<View>() || node.is<Constant>() || node.is<Iota>() ||
+           node.is<Reduce>() || node.is<Gather>();
 }
 
 void estimate_cost(Node& node) {
@@ -49,6 +51,10 @@ void estimate_cost(Node& node) {
         const bool broadcast = is_broadcast(node);
         plan.operations = broadcast && is_costly(source) ? 0 : source.marks().plan.operations;
         plan.loads = broadcast ? 0 : source.marks().plan.loads;
+    } else if (node.is<Gather>()) {
+        const Marks::Plan& positions = node.input(1).marks().plan;
+        plan.operations = std::min(very_costly, positions.operations + gather_cost);
+        plan.loads = positions.loads;
     } else if (node.is<Elementwise>()) {
         plan.operations = traits(node.as<Elementwise>().opcode).cost;
         for (std::size_t i = 0; i < node.inputs().size(); ++i) {
@@ -165,7 +171,7 @@ void Planner::decide(Node& node) {
     }
 
     const bool stored = plan.need != Need::Nothing;
-    Site site = stored && !can_be_grouped(node) ? new_site(node.is<Elementwise>()) : plan.site;
+    Site site = stored && !can_be_grouped(node) ? new_site(may_follow_reduction(node)) : plan.site;
     bool repeated = again && !stored;
     if (node.is<View>()) {
         if (plan.need == Need::Resident && !is_part(node)) require(node.input(0), Need::Dense);
@@ -173,7 +179,7 @@ void Planner::decide(Node& node) {
         repeated = repeated || is_broadcast(node);
     } else if (node.is<Matmul>()) {
         for (const NodeRef& operand : node.inputs()) require(*operand, Need::Resident);
-    } else if (node.is<Update>()) {
+    } else if (node.is<Update>() || node.is<Scatter>() || node.is<Gather>()) {
         require(node.input(0), Need::Dense);
     }
     for (const NodeRef& input : node.inputs()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/dtype_traits.hpp"
 #include "dispatch/node.hpp"
 
 #include <array>
@@ -56,6 +57,12 @@ private:
     std::vector<Step> groups_;
     std::vector<Step> steps_;
 };
+
+/// Whether the node can be stored by the kernel that reduces one of its inputs. The two parts of a
+/// complex number cannot, since that kernel's outputs are dense.
+inline bool may_follow_reduction(const Node& node) noexcept {
+    return node.is<Elementwise>() && !is_complex(node.dtype());
+}
 
 /// Whether kernels read the node's elements from a buffer of its own.
 inline bool is_stored(const Node& node) noexcept {

@@ -12,12 +12,20 @@ bool reads_what_it_writes(const Node& base, const Launch& write) {
     const Layout written{output.strides, output.offset};
     for (std::size_t i = 0; i < write.sources.size(); ++i) {
         if (write.sources[i] != &base) continue;
+        if (output.size > 0 || write.arguments.inputs[i].size > 0) return true;  // Indexed.
         const Layout read{write.arguments.inputs[i].strides, write.arguments.inputs[i].offset};
         if (read != written && may_overlap(base.shape(), {extents, read}, {extents, written})) {
             return true;
         }
     }
     return false;
+}
+
+// Where indices decide what is read or written, it may be anything.
+bool may_see(const Node& reader, const Node& update) {
+    return !reader.is<View>() || !update.is<Update>() ||
+           may_overlap(update.shape(), {reader.shape(), reader.as<View>().layout},
+                       {update.input(1).shape(), update.as<Update>().layout});
 }
 
 }  // namespace
@@ -35,10 +43,8 @@ std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& writ
 
     InPlaceWrite plan;
     std::int64_t copied = 0;
-    const Region slice{value.shape(), update.as<Update>().layout};
     for (NodeRef& view : views) {
-        const bool sees_write =
-            may_overlap(base.shape(), {view->shape(), view->as<View>().layout}, slice);
+        const bool sees_write = may_see(*view, update);
         if (sees_write) copied += view->size();
         if (copied >= base.size()) return std::nullopt;
         // A view that is held for long is cheaper copied once than looked at by every write.
@@ -48,7 +54,8 @@ std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& writ
     }
     if (plan.store_first.empty() && reads_what_it_writes(base, write)) {
         if (value.size() >= base.size()) return std::nullopt;
-        plan.store_first.emplace_back(value);
+        // Once a Scatter's values are stored, it can only be its positions.
+        plan.store_first.emplace_back(value.is<Data>() ? *update.inputs().back() : value);
     }
     return plan;
 }

@@ -9,10 +9,11 @@
 
 namespace keel::graph {
 
-/// How an Update node can take over its base's buffer, so that it costs only its slice.
+/// How an Update or a Scatter node can take over its base's buffer, so that it costs only its
+/// slice.
 struct InPlaceWrite {
-    /// Nodes that need buffers of their own first: views that are still wanted and would see the
-    /// write, or the value, if it reads what is being written. Then ask again.
+    /// Nodes that need buffers of their own first: views and gathers that are still wanted and
+    /// would see the write, or the value, if it reads what is being written. Then ask again.
     std::vector<NodeRef> store_first;
     /// Views that are still wanted and cannot see the write. They must follow the buffer.
     std::vector<NodeRef> untouched_views;

@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
 #include "dispatch/graph.hpp"
 
@@ -21,10 +22,11 @@ struct Place {
     Layout layout;
 };
 
-// Evaluates the node. Needs the engine's lock.
+// Evaluates and checks the node. Needs the engine's lock.
 Place locate(Node& node) {
     const std::array roots{&node};
     if (!node.is<Data>()) evaluate_within_budget(roots);
+    enforce_checks(node);
     if (node.is<View>()) return {NodeRef(node.input(0)), node.as<View>().layout};
     return {NodeRef(node), dense_layout(node.shape())};
 }

@@ -13,7 +13,7 @@ namespace keel::graph {
 /// A node's elements in row-major order, to be copied to the host whole or in pieces.
 class Reader {
 public:
-    /// Evaluates the node.
+    /// Evaluates the node, and throws if a check on it has failed.
     explicit Reader(Node& node);
 
     /// Copies the bytes from `offset` on.

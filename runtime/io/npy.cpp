@@ -58,7 +58,7 @@ io::NpyHeader read_header(io::InputFile& file) {
 }
 
 void swap_bytes(std::span<std::byte> elements, DType dtype) noexcept {
-    visit_dtype(dtype, [&]<typename T>() {
+    visit_dtype(unsigned_dtype(real_dtype(dtype)), [&]<typename T>() {
         for (auto element = elements.begin(); element != elements.end(); element += sizeof(T)) {
             std::reverse(element, element + sizeof(T));
         }
@@ -103,9 +103,9 @@ std::string file_header(const Node& node) {
 }
 
 void write_array(const std::string& path, Node& node) {
+    const std::string header = file_header(node);
     const graph::Reader reader(node);
     io::OutputFile file(path);
-    const std::string header = file_header(node);
     file.write(std::as_bytes(std::span(header)));
     std::vector<std::byte> buffer(std::min(node.bytes(), piece_bytes));
     for (std::size_t done = 0; done < node.bytes(); done += piece_bytes) {

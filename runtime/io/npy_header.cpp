@@ -17,17 +17,17 @@ namespace {
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 // NumPy's letter for each DTypeKind.
-constexpr std::string_view kind_letters = "buif";
+constexpr std::string_view kind_letters = "buifc";
 
 constexpr auto foreign_kinds = std::to_array<std::pair<char, std::string_view>>({
     {'O', "pickled Python objects"},
-    {'c', "complex numbers"},
+    {'c', "complex numbers of another size than 64 or 128 bits"},
     {'S', "strings"},
     {'U', "strings"},
     {'V', "raw records"},
     {'M', "dates"},
     {'m', "time spans"},
-    {'f', "floats of another size than 32 or 64 bits"},
+    {'f', "floats of another size than 16, 32 or 64 bits"},
 });
 
 void read_dtype(std::string_view descr, NpyHeader& header) {
@@ -159,6 +159,10 @@ NpyHeader parse_npy_header(std::string_view text) {
 }
 
 std::string format_npy_header(DType dtype, const Shape& shape) {
+    if (dtype == bfloat16) {
+        fail(StatusCode::Unsupported,
+             "the format has no bfloat16. Convert it to float32, which loses nothing");
+    }
     const DTypeTraits& entry = traits(dtype);
     return fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
                        entry.bytes == 1 ? '|' : native_order,

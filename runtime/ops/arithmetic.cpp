@@ -3,9 +3,11 @@
 #include "dispatch/graph.hpp"
 #include "ops/operands.hpp"
 
+#include <keel/creation.hpp>
 #include <keel/elementwise.hpp>
 
 #include <array>
+#include <cmath>
 #include <limits>
 
 namespace keel {
@@ -37,18 +39,32 @@ Array true_divide(std::string_view function, Operand a, Operand b) {
     const std::array list{a, b};
     const Operands operands(function, list);
     const DType dtype = operands.dtype();
-    return operands.apply(Opcode::Divide, is_float(dtype) ? dtype : float64);
+    return operands.apply(Opcode::Divide, inexact_dtype(dtype));
 }
 
 Array round_floats(std::string_view function, Opcode opcode, const Array& x) {
-    return is_float(node_of(function, x).dtype()) ? apply_promoted(function, opcode, {x}) : x;
+    return is_inexact(node_of(function, x).dtype()) ? apply_promoted(function, opcode, {x}) : x;
+}
+
+// By squaring, so that the powers of i, for one, are exact.
+Array whole_power(Array base, int exponent) {
+    std::optional<Array> product;
+    for (int rest = std::abs(exponent); rest > 0; rest /= 2, base = square(base)) {
+        if (rest % 2 == 1) product = product ? multiply(*product, base) : base;
+    }
+    if (!product) return ones_like(base);
+    return exponent < 0 ? reciprocal(*product) : *product;
 }
 
 // A general power costs some forty times as much as these.
 std::optional<Array> cheap_power(const Array& base, double exponent) {
     if (exponent == 2) return square(base);
     if (exponent == -1) return reciprocal(base);
+    if (is_complex(base.dtype()) && std::abs(exponent) < 100 && exponent == std::trunc(exponent)) {
+        return whole_power(base, static_cast<int>(exponent));
+    }
     if (exponent != 0.5) return std::nullopt;
+    if (is_complex(base.dtype())) return sqrt(base);
     // Unlike sqrt, pow gives +0 for -0 and +inf for -inf.
     constexpr double infinity = std::numeric_limits<double>::infinity();
     return where(equal(base, -infinity), infinity, abs(sqrt(base)));
@@ -58,13 +74,14 @@ std::optional<Array> cheap_power(const Array& base, double exponent) {
 bool has_effect(const std::optional<Operand>& bound, DType dtype, bool is_lower) {
     if (!bound) return false;
     if (bound->array() != nullptr || fits(bound->scalar(), dtype)) return true;
-    return bound->scalar().dtype() == float64 || (bound->scalar().as<double>() < 0) != is_lower;
+    return is_inexact(bound->scalar().dtype()) || (bound->scalar().as<double>() < 0) != is_lower;
 }
 
 }  // namespace
 
 Array astype(const Array& x, DType dtype) {
-    return to_array(graph::cast(NodeRef(node_of("astype", x)), checked_dtype("astype", dtype)));
+    return to_array(
+        converted("astype", NodeRef(node_of("astype", x)), checked_dtype("astype", dtype)));
 }
 
 Array add(Operand a, Operand b) {
@@ -95,14 +112,14 @@ Array pow(Operand a, Operand b) {
     const std::array list{a, b};
     const Operands operands("pow", list);
     const DType dtype = as_number(operands.dtype());
-    if (b.array() == nullptr) {
+    if (b.array() == nullptr && b.scalar().imag() == 0) {
         const auto exponent = b.scalar().as<double>();
-        if (exponent < 0 && !is_float(dtype)) {
+        if (exponent < 0 && !is_inexact(dtype)) {
             fail(StatusCode::InvalidArgument,
                  "pow: {} cannot be raised to the negative power {}. Convert it to a float first",
                  dtype, to_string(b.scalar()));
         }
-        if (auto result = cheap_power(to_array(operands.node(0, dtype)), exponent)) return *result;
+        if (auto result = cheap_power(operands.array(0, dtype), exponent)) return *result;
     }
     return operands.apply(Opcode::Pow, dtype);
 }
@@ -112,8 +129,8 @@ Array fma(Operand a, Operand b, Operand c) {
     const Operands operands("fma", list);
     const DType dtype = operands.dtype();
     if (is_float(dtype)) return operands.apply(Opcode::Fma, dtype);
-    const auto operand = [&](std::size_t index) { return to_array(operands.node(index, dtype)); };
-    return add(multiply(operand(0), operand(1)), operand(2));
+    return add(multiply(operands.array(0, dtype), operands.array(1, dtype)),
+               operands.array(2, dtype));
 }
 
 Array negative(const Array& x) {
@@ -121,15 +138,14 @@ Array negative(const Array& x) {
 }
 
 Array positive(const Array& x) {
-    if (node_of("positive", x).dtype() == bool_) {
-        fail(StatusCode::InvalidType, "positive: takes integers or floats, not bool");
-    }
+    required_dtype("positive", x, Takes::Numbers);
     return x;
 }
 
 Array abs(const Array& x) {
-    const bool has_sign = kind_of(node_of("abs", x).dtype()) >= DTypeKind::Signed;
-    return has_sign ? apply_promoted("abs", Opcode::Abs, {x}) : x;
+    Node& node = node_of("abs", x);
+    if (kind_of(node.dtype()) < DTypeKind::Signed) return x;
+    return to_array(graph::elementwise(Opcode::Abs, real_dtype(node.dtype()), {NodeRef(node)}));
 }
 
 Array sign(const Array& x) {
@@ -153,7 +169,7 @@ Array minimum(Operand a, Operand b) {
 }
 
 Array clip(const Array& x, std::optional<Operand> min, std::optional<Operand> max) {
-    const DType dtype = node_of("clip", x).dtype();
+    const DType dtype = required_dtype("clip", x, Takes::Ordered);
     Array result = x;
     if (min && has_effect(min, dtype, true))
         result = apply_promoted("clip", Opcode::Maximum, {result, *min});

@@ -1,13 +1,28 @@
-#include "array/subscript.hpp"
+#include "ops/assignment.hpp"
+
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
 #include "ops/operands.hpp"
+#include "ops/selection.hpp"
 
 #include <keel/operators.hpp>
 
+#include <array>
+
 namespace keel {
 namespace {
+
+using kernels::Combiner;
+using InPlace = Array& (*)(Array&, Operand);
+
+void check_kind(std::string_view function, DType result, DType target) {
+    if (kind_of(result) > kind_of(target)) {
+        fail(StatusCode::InvalidType,
+             "{}: the result is {}, which an array of {} cannot hold. Assign it, or use astype()",
+             function, result, target);
+    }
+}
 
 Array& rebind(std::string_view function, Array& target, const Array& result) {
     const Node& old = node_of(function, target);
@@ -16,46 +31,111 @@ Array& rebind(std::string_view function, Array& target, const Array& result) {
         fail(StatusCode::InvalidArgument, "{}: the result has shape {}, and the array has shape {}",
              function, value.shape(), old.shape());
     }
-    if (kind_of(value.dtype()) > kind_of(old.dtype())) {
-        fail(StatusCode::InvalidType,
-             "{}: the result is {}, which an array of {} cannot hold. Assign it, or use astype()",
-             function, value.dtype(), old.dtype());
-    }
+    check_kind(function, value.dtype(), old.dtype());
     return target = astype(result, old.dtype());
 }
 
 // As in NumPy, a value may have more axes than the slice if the extra ones have size 1.
-NodeRef fit_to_slice(NodeRef value, const Shape& slice) {
+NodeRef fit_to_slice(std::string_view function, NodeRef value, const Shape& slice) {
     Shape shape;
     std::size_t left = value->shape().size();
     for (const std::int64_t size : value->shape()) {
         if (left-- <= slice.size() || size != 1 || !shape.empty()) shape.push_back(size);
     }
     if (!broadcasts_to(shape, slice)) {
-        fail(StatusCode::InvalidArgument, "at: shape {} does not broadcast to the slice's shape {}",
-             value->shape(), slice);
+        fail(StatusCode::InvalidArgument, "{}: shape {} does not broadcast to the slice's shape {}",
+             function, value->shape(), slice);
     }
     return graph::broadcast(graph::reshape(std::move(value), shape), slice);
 }
 
+/// One statement with Array::at. Each member gives the array as it is afterwards.
+class Write {
+public:
+    Write(const Array& target, std::span<const Index> subscript, Operand value)
+        : target_(target), selection_("at", target, subscript, CheckReport::Once), value_(value) {}
+
+    Array assign() {
+        const Array* const mask = mask_for_one_value();
+        if (mask == nullptr) return with(Combiner::Last, value_);
+        return with_part(
+            where(*mask, fitted_values("at", value_, target_, {}), selection_.read_part()));
+    }
+
+    Array modify(InPlace operation) {
+        const Array* const mask = mask_for_one_value();
+        const Array old = mask != nullptr ? selection_.read_part() : selection_.read();
+        Array changed = old;
+        operation(changed, value_);
+        return mask != nullptr ? with_part(where(*mask, changed, old))
+                               : with(Combiner::Last, changed);
+    }
+
+    Array accumulate(Combiner combiner, Array (*function)(Operand, Operand)) {
+        if (combiner != Combiner::Sum) required_dtype("at", target_, Takes::Ordered);
+        check_kind("at", common_dtype("at", std::array{Operand(target_), value_}), target_.dtype());
+        if (selection_.has_arrays()) return with(combiner, value_);
+        return with_part(
+            function(selection_.read(), fitted_values("at", value_, target_, selection_.shape())));
+    }
+
+private:
+    // Such a write need not wait to learn how many elements the mask picks.
+    const Array* mask_for_one_value() const {
+        const bool is_one =
+            value_.array() == nullptr || node_of("at", *value_.array()).shape().empty();
+        return is_one ? selection_.whole_mask() : nullptr;
+    }
+
+    Array with(Combiner combiner, Operand value) {
+        const Array values = fitted_values("at", value, target_, selection_.shape());
+        return selection_.has_arrays() ? selection_.written(combiner, values) : with_part(values);
+    }
+
+    Array with_part(const Array& values) const {
+        Node& base = node_of("at", target_);
+        return to_array(graph::update(NodeRef(base), selection_.part().layout,
+                                      node_in("at", values, base.engine())));
+    }
+
+    const Array& target_;
+    Selection selection_;
+    Operand value_;
+};
+
+void modify(Array& target, std::span<const Index> subscript, InPlace operation, Operand value) {
+    target = Write(target, subscript, value).modify(operation);
+}
+
 }  // namespace
+
+Array fitted_values(std::string_view function, Operand value, const Array& target,
+                    const Shape& shape) {
+    const Node& base = node_of(function, target);
+    if (value.array() == nullptr) {
+        return to_array(graph::constant(base.engine(), shape,
+                                        checked_value(function, value.scalar(), base.dtype())));
+    }
+    NodeRef values =
+        converted(function, node_in(function, *value.array(), base.engine()), base.dtype());
+    return to_array(fit_to_slice(function, std::move(values), shape));
+}
 
 // NOLINTNEXTLINE(misc-unconventional-assign-operator)
 void SliceWriter::operator=(Operand value) && {
-    Node& base = node_of("at", *target_);
-    const Subscripted part = apply_subscript("at", base.shape(), subscript_);
-    NodeRef written =
-        value.array() != nullptr
-            ? fit_to_slice(graph::cast(node_in("at", *value.array(), base.engine()), base.dtype()),
-                           part.shape)
-            : graph::constant(base.engine(), part.shape,
-                              checked_value("at", value.scalar(), base.dtype()));
-    *target_ = to_array(graph::update(NodeRef(base), part.layout, std::move(written)));
+    *target_ = Write(*target_, subscript_, value).assign();
 }
 
-void SliceWriter::modify(Array& (*operation)(Array&, Operand), Operand value) {
-    Array part = (*target_)(std::span<const Index>(subscript_));
-    std::move(*this) = operation(part, value);
+void SliceWriter::add(Operand value) && {
+    *target_ = Write(*target_, subscript_, value).accumulate(Combiner::Sum, keel::add);
+}
+
+void SliceWriter::minimum(Operand value) && {
+    *target_ = Write(*target_, subscript_, value).accumulate(Combiner::Min, keel::minimum);
+}
+
+void SliceWriter::maximum(Operand value) && {
+    *target_ = Write(*target_, subscript_, value).accumulate(Combiner::Max, keel::maximum);
 }
 
 // clang-format off
@@ -70,16 +150,16 @@ Array& operator^=(Array& a, Operand b) { return rebind("operator^=", a, a ^ b); 
 Array& operator<<=(Array& a, Operand b) { return rebind("operator<<=", a, a << b); }
 Array& operator>>=(Array& a, Operand b) { return rebind("operator>>=", a, a >> b); }
 
-void SliceWriter::operator+=(Operand value) && { modify(keel::operator+=, value); }
-void SliceWriter::operator-=(Operand value) && { modify(keel::operator-=, value); }
-void SliceWriter::operator*=(Operand value) && { modify(keel::operator*=, value); }
-void SliceWriter::operator/=(Operand value) && { modify(keel::operator/=, value); }
-void SliceWriter::operator%=(Operand value) && { modify(keel::operator%=, value); }
-void SliceWriter::operator&=(Operand value) && { modify(keel::operator&=, value); }
-void SliceWriter::operator|=(Operand value) && { modify(keel::operator|=, value); }
-void SliceWriter::operator^=(Operand value) && { modify(keel::operator^=, value); }
-void SliceWriter::operator<<=(Operand value) && { modify(keel::operator<<=, value); }
-void SliceWriter::operator>>=(Operand value) && { modify(keel::operator>>=, value); }
+void SliceWriter::operator+=(Operand value) && { modify(*target_, subscript_, keel::operator+=, value); }
+void SliceWriter::operator-=(Operand value) && { modify(*target_, subscript_, keel::operator-=, value); }
+void SliceWriter::operator*=(Operand value) && { modify(*target_, subscript_, keel::operator*=, value); }
+void SliceWriter::operator/=(Operand value) && { modify(*target_, subscript_, keel::operator/=, value); }
+void SliceWriter::operator%=(Operand value) && { modify(*target_, subscript_, keel::operator%=, value); }
+void SliceWriter::operator&=(Operand value) && { modify(*target_, subscript_, keel::operator&=, value); }
+void SliceWriter::operator|=(Operand value) && { modify(*target_, subscript_, keel::operator|=, value); }
+void SliceWriter::operator^=(Operand value) && { modify(*target_, subscript_, keel::operator^=, value); }
+void SliceWriter::operator<<=(Operand value) && { modify(*target_, subscript_, keel::operator<<=, value); }
+void SliceWriter::operator>>=(Operand value) && { modify(*target_, subscript_, keel::operator>>=, value); }
 // clang-format on
 
 }  // namespace keel

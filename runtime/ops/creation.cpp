@@ -23,9 +23,10 @@ Array filled(std::string_view function, const Shape& shape, Scalar value, DType 
 }
 
 Array filled_like(std::string_view function, const Array& x, Scalar value,
-                  std::optional<DType> dtype) {
+                  std::optional<DType> dtype, OptionalSession session) {
     const Node& model = node_of(function, x);
-    return filled(function, model.shape(), value, dtype.value_or(model.dtype()), model.engine());
+    return filled(function, model.shape(), value, dtype.value_or(model.dtype()),
+                  session.has_value() ? engine_of(session) : model.engine());
 }
 
 Array positions(std::string_view function, const Shape& shape, OptionalSession session) {
@@ -88,6 +89,16 @@ Array integer_progression(const Array& index, Scalar start, Scalar second, DType
                   dtype);
 }
 
+Array evenly_spaced(const Array& index, double start, double stop, bool endpoint) {
+    const auto intervals = static_cast<double>(index.size() - (endpoint ? 1 : 0));
+    const double distance = stop - start;
+    const double step = intervals > 0 ? distance / intervals : distance;
+    // A step that underflows to zero would lose the distance altogether.
+    Array values =
+        (step == 0 && distance != 0 ? index / intervals * distance : index * step) + start;
+    return endpoint && intervals > 0 ? where(index == intervals, stop, values) : values;
+}
+
 }  // namespace
 
 Array zeros(const Shape& shape, std::optional<DType> dtype, OptionalSession session) {
@@ -106,20 +117,20 @@ Array full(const Shape& shape, Scalar value, std::optional<DType> dtype, Optiona
     return filled("full", shape, value, dtype.value_or(value.dtype()), engine_of(session));
 }
 
-Array zeros_like(const Array& x, std::optional<DType> dtype) {
-    return filled_like("zeros_like", x, 0, dtype);
+Array zeros_like(const Array& x, std::optional<DType> dtype, OptionalSession session) {
+    return filled_like("zeros_like", x, 0, dtype, session);
 }
 
-Array ones_like(const Array& x, std::optional<DType> dtype) {
-    return filled_like("ones_like", x, 1, dtype);
+Array ones_like(const Array& x, std::optional<DType> dtype, OptionalSession session) {
+    return filled_like("ones_like", x, 1, dtype, session);
 }
 
-Array empty_like(const Array& x, std::optional<DType> dtype) {
-    return filled_like("empty_like", x, 0, dtype);
+Array empty_like(const Array& x, std::optional<DType> dtype, OptionalSession session) {
+    return filled_like("empty_like", x, 0, dtype, session);
 }
 
-Array full_like(const Array& x, Scalar value, std::optional<DType> dtype) {
-    return filled_like("full_like", x, value, dtype);
+Array full_like(const Array& x, Scalar value, std::optional<DType> dtype, OptionalSession session) {
+    return filled_like("full_like", x, value, dtype, session);
 }
 
 Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
@@ -127,13 +138,20 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
     const bool is_whole =
         start.dtype() != float64 && stop.dtype() != float64 && step.dtype() != float64;
     const DType type = checked_dtype("arange", dtype.value_or(is_whole ? int64 : float64));
-    if (type == bool_) fail(StatusCode::InvalidType, "arange: gives integers or floats, not bool");
+    if (type == bool_ || is_complex(type))
+        fail(StatusCode::InvalidType, "arange: gives integers or floats, not {}", type);
+    for (const Scalar bound : {start, stop, step}) {
+        if (is_complex(bound.dtype()))
+            fail(StatusCode::InvalidType, "arange: takes real numbers, not the complex {}",
+                 to_string(bound));
+    }
     const Array index = positions("arange", arange_length(start, stop, step, is_whole), session);
     if (index.size() == 0) return astype(index, type);
 
     const Scalar second = is_whole ? narrow(widen(start) + widen(step))
                                    : Scalar(start.as<double>() + step.as<double>());
-    if (type == float32) return float_progression<float>(index, start, second);
+    if (widened(type) == float32)
+        return astype(float_progression<float>(index, start, second), type);
     if (type == float64) return float_progression<double>(index, start, second);
     return integer_progression(index, start, second, type);
 }
@@ -146,19 +164,20 @@ Array arange(Scalar stop, std::optional<DType> dtype, OptionalSession session) {
     return arange(0, stop, 1, dtype, session);
 }
 
-Array linspace(double start, double stop, std::int64_t num, std::optional<DType> dtype,
+Array linspace(Scalar start, Scalar stop, std::int64_t num, std::optional<DType> dtype,
                OptionalSession session, const LinspaceOptions& options) {
-    const DType type = checked_dtype("linspace", dtype.value_or(float64));
+    const bool has_imag = is_complex(start.dtype()) || is_complex(stop.dtype());
+    const DType type = checked_dtype("linspace", dtype.value_or(has_imag ? complex128 : float64));
     if (num < 0) fail(StatusCode::InvalidArgument, "linspace: num is negative: {}", num);
     const Array index = astype(positions("linspace", num, session), float64);
-    const auto intervals = static_cast<double>(options.endpoint ? num - 1 : num);
-    const double distance = stop - start;
-    const double step = intervals > 0 ? distance / intervals : distance;
-    // A step that underflows to zero would lose the distance altogether.
-    Array values =
-        (step == 0 && distance != 0 ? index / intervals * distance : index * step) + start;
-    if (options.endpoint && num > 1) values = where(index == intervals, stop, values);
-    return astype(is_integer(type) ? floor(values) : values, type);
+    Array values = evenly_spaced(index, start.as<double>(), stop.as<double>(), options.endpoint);
+    if (has_imag) {
+        values =
+            make_complex(values, evenly_spaced(index, start.imag(), stop.imag(), options.endpoint));
+    } else if (is_integer(type)) {
+        values = floor(values);
+    }
+    return to_array(converted("linspace", NodeRef(node_of("linspace", values)), type));
 }
 
 Array eye(const Shape& shape, std::optional<DType> dtype, OptionalSession session,

@@ -43,7 +43,14 @@ Array asarray(const HostData& values, const Shape& shape, std::optional<DType> d
     NodeRef node = graph::allocate_data(engine_of(session), given,
                                         resolve_reshape("asarray", values.shape(), shape));
     graph::write_data(*node, 0, {static_cast<const std::byte*>(values.data()), node->bytes()});
-    return to_array(graph::cast(std::move(node), wanted));
+    return to_array(converted("asarray", std::move(node), wanted));
+}
+
+Array asarray(const Array& x, std::optional<DType> dtype, OptionalSession session) {
+    Node& node = node_of("asarray", x);
+    const Array values = to_array(converted(
+        "asarray", NodeRef(node), checked_dtype("asarray", dtype.value_or(node.dtype()))));
+    return values.to(session.has_value() ? session.get() : x.session());
 }
 
 }  // namespace keel

@@ -36,6 +36,7 @@ Array compare(const Comparison& comparison, Operand a, Operand b) {
     const std::array list{a, b};
     const Operands operands(comparison.function, list);
     const DType dtype = operands.dtype();
+    operands.require(traits(comparison.opcode).takes, dtype);
     for (const std::size_t side : {0U, 1U}) {
         if (list[side].array() == nullptr && !fits(list[side].scalar(), dtype)) {
             const std::size_t lesser = list[side].scalar().as<double>() < 0 ? side : 1 - side;
@@ -66,7 +67,7 @@ Array shift(std::string_view function, Opcode opcode, Operand a, Operand b) {
 }
 
 bool holds_floats(std::string_view function, const Array& x) {
-    return is_float(node_of(function, x).dtype());
+    return is_inexact(node_of(function, x).dtype());
 }
 
 }  // namespace
@@ -85,15 +86,18 @@ Array isnan(const Array& x) {
 }
 
 Array isinf(const Array& x) {
+    if (is_complex(node_of("isinf", x).dtype())) return logical_or(isinf(real(x)), isinf(imag(x)));
     return holds_floats("isinf", x) ? equal(abs(x), infinity) : zeros_like(x, bool_);
 }
 
 Array isfinite(const Array& x) {
+    if (is_complex(node_of("isfinite", x).dtype()))
+        return logical_and(isfinite(real(x)), isfinite(imag(x)));
     return holds_floats("isfinite", x) ? less(abs(x), infinity) : ones_like(x, bool_);
 }
 
 Array signbit(const Array& x) {
-    if (!holds_floats("signbit", x)) return less(x, 0);
+    if (!is_float(required_dtype("signbit", x, Takes::Ordered))) return less(x, 0);
     return to_array(graph::elementwise(Opcode::SignBit, bool_, {NodeRef(node_of("signbit", x))}));
 }
 

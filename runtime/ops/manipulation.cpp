@@ -1,5 +1,4 @@
 #include "array/handle.hpp"
-#include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
 
@@ -42,38 +41,6 @@ Shape with_new_axes(std::string_view function, const Shape& shape, const Dims& a
         if (!added[axis]) result[axis] = *size++;
     }
     return result;
-}
-
-// In the first one's session, and in their common dtype.
-std::vector<NodeRef> promoted_nodes(std::string_view function, const std::vector<Array>& arrays) {
-    if (arrays.empty()) fail(StatusCode::InvalidArgument, "{}: needs at least one array", function);
-    Promotion promotion;
-    for (const Array& array : arrays) promotion.add(node_of(function, array).dtype());
-    const DType dtype = promotion.result();
-    const auto& engine = node_of(function, arrays.front()).engine();
-    std::vector<NodeRef> nodes;
-    nodes.reserve(arrays.size());
-    for (const Array& array : arrays)
-        nodes.push_back(graph::cast(node_in(function, array, engine), dtype));
-    return nodes;
-}
-
-Array join(std::string_view function, std::vector<NodeRef> pieces, std::size_t axis) {
-    const Shape& first = pieces.front()->shape();
-    Shape total = first;
-    total[axis] = 0;
-    for (const NodeRef& piece : pieces) {
-        Shape expected = first;
-        if (piece->shape().size() == first.size()) expected[axis] = piece->shape()[axis];
-        if (piece->shape() != expected) {
-            fail(StatusCode::InvalidArgument,
-                 "{}: shapes {} and {} differ other than along axis {}", function, first,
-                 piece->shape(), axis);
-        }
-        total[axis] += expected[axis];
-        check_shape(function, total);
-    }
-    return to_array(graph::concat(std::move(pieces), axis));
 }
 
 }  // namespace
@@ -149,24 +116,76 @@ Array flip(const Array& x, const Axes& axes) {
     return x(subscript);
 }
 
-Array concat(const std::vector<Array>& arrays, std::int64_t axis) {
-    std::vector<NodeRef> pieces = promoted_nodes("concat", arrays);
-    const std::size_t along = resolve_axis("concat", axis, pieces.front()->shape());
-    return join("concat", std::move(pieces), along);
+Array ravel(const Array& x) {
+    return reshape(x, {node_of("ravel", x).size()});
 }
 
-Array stack(const std::vector<Array>& arrays, std::int64_t axis) {
-    std::vector<NodeRef> pieces = promoted_nodes("stack", arrays);
-    const Shape shape = pieces.front()->shape();
-    const Shape expanded = with_new_axes("stack", shape, axis);
-    for (NodeRef& piece : pieces) {
-        if (piece->shape() != shape) {
-            fail(StatusCode::InvalidArgument, "stack: shapes {} and {} differ", shape,
-                 piece->shape());
-        }
-        piece = graph::reshape(piece, expanded);
+Array swapaxes(const Array& x, Axis first, Axis second) {
+    const Shape& shape = node_of("swapaxes", x).shape();
+    Dims order = axes_in_order(shape.size());
+    std::swap(order[resolve_axis("swapaxes", first.value(), shape)],
+              order[resolve_axis("swapaxes", second.value(), shape)]);
+    return permuted("swapaxes", x, order);
+}
+
+Array moveaxis(const Array& x, const Dims& source, const Dims& destination) {
+    const Shape& shape = node_of("moveaxis", x).shape();
+    if (source.size() != destination.size()) {
+        fail(StatusCode::InvalidArgument,
+             "moveaxis: source {} and destination {} need as many axes", source, destination);
     }
-    return join("stack", std::move(pieces), resolve_axis("stack", axis, expanded));
+    const AxisSet moved = resolve_axes("moveaxis", source, shape);
+    const AxisSet taken = resolve_axes("moveaxis", destination, shape);
+    Dims order = shape;
+    for (std::size_t i = 0; i < source.size(); ++i) order[destination[i]] = source[i];
+    std::size_t place = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (moved[axis]) continue;
+        while (taken[place]) ++place;
+        order[place++] = static_cast<std::int64_t>(axis);
+    }
+    return permuted("moveaxis", x, order);
+}
+
+Shape broadcast_shapes(const std::vector<Shape>& shapes) {
+    Shape result;
+    for (const Shape& shape : shapes) result = broadcast_shapes("broadcast_shapes", result, shape);
+    return result;
+}
+
+std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
+    constexpr std::string_view function = "broadcast_arrays";
+    Shape shape;
+    for (const Array& x : arrays)
+        shape = broadcast_shapes(function, shape, node_of(function, x).shape());
+    std::vector<Array> result = arrays;
+    for (Array& x : result) x = broadcast_to(x, shape);
+    return result;
+}
+
+Array sliding_window(const Array& x, const Shape& window, const Axes& axes) {
+    constexpr std::string_view function = "sliding_window";
+    Node& node = node_of(function, x);
+    const Dims chosen = axes.all() ? axes_in_order(node.shape().size()) : axes.list();
+    if (window.size() != chosen.size()) {
+        fail(StatusCode::InvalidArgument, "{}: window {} needs one size for each of the axes {}",
+             function, window, chosen);
+    }
+    Shape shape = node.shape();
+    Layout layout = dense_layout(shape);
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+        const std::size_t axis = resolve_axis(function, chosen[i], node.shape());
+        if (window[i] < 0 || window[i] > shape[axis]) {
+            fail(StatusCode::InvalidArgument,
+                 "{}: a window of {} must be from 0 to {} along axis {} of shape {}", function,
+                 window[i], shape[axis], axis, node.shape());
+        }
+        shape[axis] -= window[i] - 1;
+        shape.push_back(window[i]);
+        layout.strides.push_back(layout.strides[axis]);
+    }
+    check_shape(function, shape);
+    return to_array(graph::view(NodeRef(node), shape, layout));
 }
 
 }  // namespace keel

@@ -16,7 +16,9 @@ Array in_floats(Opcode opcode, std::initializer_list<Operand> list) {
 
 // clang-format off
 Array sqrt(const Array& x) { return in_floats(Opcode::Sqrt, {x}); }
+Array cbrt(const Array& x) { return in_floats(Opcode::Cbrt, {x}); }
 Array exp(const Array& x) { return in_floats(Opcode::Exp, {x}); }
+Array exp2(const Array& x) { return in_floats(Opcode::Exp2, {x}); }
 Array expm1(const Array& x) { return in_floats(Opcode::Expm1, {x}); }
 Array log(const Array& x) { return in_floats(Opcode::Log, {x}); }
 Array log1p(const Array& x) { return in_floats(Opcode::Log1p, {x}); }
@@ -35,6 +37,7 @@ Array asinh(const Array& x) { return in_floats(Opcode::Asinh, {x}); }
 Array acosh(const Array& x) { return in_floats(Opcode::Acosh, {x}); }
 Array atanh(const Array& x) { return in_floats(Opcode::Atanh, {x}); }
 Array erf(const Array& x) { return in_floats(Opcode::Erf, {x}); }
+Array erfc(const Array& x) { return in_floats(Opcode::Erfc, {x}); }
 Array atan2(Operand a, Operand b) { return in_floats(Opcode::Atan2, {a, b}); }
 Array hypot(Operand a, Operand b) { return in_floats(Opcode::Hypot, {a, b}); }
 Array copysign(Operand a, Operand b) { return in_floats(Opcode::CopySign, {a, b}); }

@@ -2,8 +2,11 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
+#include "ops/parts.hpp"
 
+#include <keel/manipulation.hpp>
 #include <keel/matmul.hpp>
+#include <keel/operators.hpp>
 
 #include <algorithm>
 
@@ -12,7 +15,7 @@ namespace {
 
 // Wrapping products of narrow integers are the low bits of wide ones, and for bool they are counts.
 DType working_dtype(DType dtype, std::int64_t depth) noexcept {
-    if (width_of(dtype) >= 4) return dtype;
+    if (width_of(dtype) >= 4 || is_half(dtype)) return widened(dtype);
     return dtype == bool_ && depth > UINT32_MAX ? uint64 : uint32;
 }
 
@@ -21,6 +24,24 @@ Shape padded(const Shape& shape, std::size_t rank) {
     Shape result = Shape::filled(rank, 1);
     std::ranges::copy(shape, result.end() - shape.size());
     return result;
+}
+
+// A complex product is four real ones, or two if one side is real.
+Array product_of(const Array& a, const Array& b, const Shape& shape) {
+    if (!is_complex(a.dtype())) {
+        return on_parts(b, [&](const Array& part) {
+            return to_array(graph::matmul(NodeRef(node_of("matmul", a)),
+                                          NodeRef(node_of("matmul", part)), shape));
+        });
+    }
+    const Array a_real = real(a);
+    const Array a_imag = imag(a);
+    if (!is_complex(b.dtype()))
+        return make_complex(product_of(a_real, b, shape), product_of(a_imag, b, shape));
+    const Array b_real = real(b);
+    const Array b_imag = imag(b);
+    return make_complex(product_of(a_real, b_real, shape) - product_of(a_imag, b_imag, shape),
+                        product_of(a_real, b_imag, shape) + product_of(a_imag, b_real, shape));
 }
 
 }  // namespace
@@ -58,14 +79,14 @@ Array matmul(const Array& a, const Array& b) {
 
     const DType dtype = result_type(left->dtype(), right->dtype());
     const auto prepare = [&](const NodeRef& operand, const Shape& sizes) {
-        return graph::reshape(graph::cast(operand, working_dtype(dtype, depth)), sizes);
+        const DType own = is_complex(operand->dtype()) ? dtype : real_dtype(dtype);
+        return to_array(graph::reshape(graph::cast(operand, working_dtype(own, depth)), sizes));
     };
-    NodeRef product = graph::matmul(prepare(left, a_shape), prepare(right, b_shape), shape);
+    const Array product = product_of(prepare(left, a_shape), prepare(right, b_shape), shape);
     AxisSet added;
     added[rank - 2] = is_row;
     added[rank - 1] = is_column;
-    return to_array(
-        graph::reshape(graph::cast(std::move(product), dtype), reduced_shape(shape, added, false)));
+    return reshape(astype(product, dtype), reduced_shape(shape, added, false));
 }
 
 }  // namespace keel

@@ -11,9 +11,9 @@ namespace {
 
 using kernels::OpcodeTraits;
 
-// As bits, these also rank the kinds of number.
 OpcodeTraits::Takes category(DType dtype) noexcept {
     if (dtype == bool_) return OpcodeTraits::Bools;
+    if (is_complex(dtype)) return OpcodeTraits::Complexes;
     return is_float(dtype) ? OpcodeTraits::Floats : OpcodeTraits::Integers;
 }
 
@@ -22,7 +22,10 @@ std::string_view describe(OpcodeTraits::Takes takes) noexcept {
         case OpcodeTraits::Integers: return "integers";
         case OpcodeTraits::Floats: return "floats";
         case OpcodeTraits::Bits: return "integers or bool";
-        default: return "integers or floats";
+        case OpcodeTraits::Reals: return "integers or floats";
+        case OpcodeTraits::Ordered: return "bool, integers or floats";
+        case OpcodeTraits::Inexact: return "floats or complex numbers";
+        default: return "integers or floats, or complex numbers";
     }
 }
 
@@ -30,26 +33,37 @@ std::string_view describe(OpcodeTraits::Takes takes) noexcept {
 
 Value checked_value(std::string_view function, Scalar scalar, DType dtype) {
     if (!fits(scalar, dtype)) {
-        fail(StatusCode::InvalidArgument, "{}: {} does not fit in {}", function, to_string(scalar),
-             dtype);
+        fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : StatusCode::InvalidArgument,
+             "{}: {} does not fit in {}", function, to_string(scalar), dtype);
     }
     // NumPy takes an integer to float32 by way of float64.
-    return Value::of(is_float(dtype) ? scalar.as<double>() : scalar).to(dtype);
+    return Value::of(is_inexact(dtype) && !is_complex(scalar.dtype()) ? scalar.as<double>()
+                                                                      : scalar)
+        .to(dtype);
 }
 
 DType common_dtype(std::string_view function, std::span<const Operand> operands) {
-    Promotion arrays;
-    DType numbers = bool_;
+    Promotion promotion;
     for (const Operand& operand : operands) {
         if (operand.array() != nullptr) {
-            arrays.add(node_of(function, *operand.array()).dtype());
-        } else if (category(operand.scalar().dtype()) > category(numbers) ||
-                   (operand.scalar().dtype() == uint64 && numbers == int64)) {
-            numbers = operand.scalar().dtype();
+            promotion.add(node_of(function, *operand.array()).dtype());
+        } else {
+            promotion.add_weak(operand.scalar().dtype());
         }
     }
-    const DType dtype = arrays.result();
-    return category(dtype) >= category(numbers) ? dtype : numbers;
+    return promotion.result();
+}
+
+DType required_dtype(std::string_view function, const Array& x, Takes takes) {
+    const DType dtype = node_of(function, x).dtype();
+    if ((takes & category(dtype)) == 0) {
+        fail(StatusCode::InvalidType, "{}: takes {}, not {}", function, describe(takes), dtype);
+    }
+    return dtype;
+}
+
+Array beside(std::string_view function, const Array& x, const Array& first) {
+    return to_array(node_in(function, x, node_of(function, first).engine()));
 }
 
 Operands::Operands(std::string_view function, std::span<const Operand> operands)
@@ -69,8 +83,8 @@ Operands::Operands(std::string_view function, std::span<const Operand> operands)
 
 DType Operands::float_dtype() const {
     const DType common = dtype();
-    if (is_float(common) || width_of(common) == 8) return result_type(common, float32);
-    DType widest = float32;
+    if (is_inexact(common) || width_of(common) == 8) return inexact_dtype(common);
+    DType widest = float16;
     for (const Operand& operand : operands_) {
         if (operand.array() != nullptr) widest = result_type(widest, operand.array()->dtype());
     }
@@ -89,8 +103,7 @@ NodeRef Operands::constant(Value value) const {
     return graph::constant(engine_, shape_, value);
 }
 
-Array Operands::apply(kernels::Opcode opcode, DType dtype) const {
-    const OpcodeTraits::Takes takes = traits(opcode).takes;
+void Operands::require(Takes takes, DType dtype) const {
     if ((takes & category(dtype)) == 0) {
         std::string types;
         for (const Operand& operand : operands_) {
@@ -101,6 +114,10 @@ Array Operands::apply(kernels::Opcode opcode, DType dtype) const {
         fail(StatusCode::InvalidType, "{}: takes {}, not {}{}", function_, describe(takes), types,
              operands_.size() > 1 ? fmt::format(", which promote to {}", dtype) : "");
     }
+}
+
+Array Operands::apply(kernels::Opcode opcode, DType dtype) const {
+    require(traits(opcode).takes, dtype);
     graph::Inputs inputs;
     for (std::size_t i = 0; i < operands_.size(); ++i) inputs[i] = node(i, dtype);
     return to_array(graph::elementwise(opcode, dtype, std::move(inputs)));

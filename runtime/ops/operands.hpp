@@ -20,6 +20,14 @@ Value checked_value(std::string_view function, Scalar scalar, DType dtype);
 /// kind.
 DType common_dtype(std::string_view function, std::span<const Operand> operands);
 
+using Takes = kernels::OpcodeTraits::Takes;
+
+/// The array's dtype. Throws if it is not among those that the function takes.
+DType required_dtype(std::string_view function, const Array& x, Takes takes);
+
+/// `x` in the session of `first`. Throws if they are on two devices.
+Array beside(std::string_view function, const Array& x, const Array& first);
+
 /// The operands of one element-wise call, checked to broadcast together. It refers to them.
 class Operands {
 public:
@@ -31,9 +39,12 @@ public:
 
     /// One operand in the result's session and shape.
     NodeRef node(std::size_t index, DType dtype) const;
+    Array array(std::size_t index, DType dtype) const { return to_array(node(index, dtype)); }
     /// The result's shape, filled with `value`.
     NodeRef constant(Value value) const;
 
+    /// Throws unless the function takes `dtype`, to which the operands are converted.
+    void require(Takes takes, DType dtype) const;
     /// The opcode on all operands, converted to `dtype`. Throws if it does not take that.
     Array apply(kernels::Opcode opcode, DType dtype) const;
 

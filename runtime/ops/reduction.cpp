@@ -2,13 +2,14 @@
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
 #include "ops/operands.hpp"
+#include "ops/reducer.hpp"
 
+#include <keel/creation.hpp>
 #include <keel/elementwise.hpp>
+#include <keel/manipulation.hpp>
 #include <keel/operators.hpp>
 #include <keel/reduction.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace keel {
@@ -16,117 +17,118 @@ namespace {
 
 using kernels::Combiner;
 
-/// An array and the checked axes to reduce it over.
-class Reducer {
-public:
-    Reducer(std::string_view function, const Array& x, const Axes& axes)
-        : function_(function),
-          node_(node_of(function, x)),
-          axes_(resolve_axes(function, axes, node_.shape())) {
-        for (std::size_t axis = 0; axis < node_.shape().size(); ++axis) {
-            if (axes_[axis]) terms_ *= node_.shape()[axis];
-        }
-    }
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
-    DType dtype() const noexcept { return node_.dtype(); }
-
-    /// `values` has the array's shape. `identity` is the result for no elements, if there is one.
-    Array reduce(Combiner combiner, const Array& values, bool keepdims,
-                 std::optional<int> identity = {}) const {
-        Node& node = node_of(function_, values);
-        if (terms_ > 0) return to_array(graph::reduce(combiner, NodeRef(node), axes_, keepdims));
-        if (!identity) {
-            fail(StatusCode::InvalidArgument, "{}: shape {} is empty along a reduced axis",
-                 function_, node.shape());
-        }
-        return to_array(graph::constant(node.engine(), reduced_shape(node.shape(), axes_, keepdims),
-                                        Value::of(*identity).to(node.dtype())));
-    }
-
-    Array mean(const Array& values, bool keepdims, double correction = 0) const {
-        const double count = static_cast<double>(terms_) - correction;
-        return reduce(Combiner::Sum, values, keepdims, 0) /
-               (count > 0 && terms_ > 0 ? count : std::numeric_limits<double>::quiet_NaN());
-    }
-
-private:
-    std::string_view function_;
-    const Node& node_;
-    AxisSet axes_;
-    std::int64_t terms_ = 1;
-};
-
-Array accumulate(std::string_view function, Combiner combiner, const Array& x, const Axes& axes,
-                 const SumOptions& options) {
-    const Reducer reducer(function, x, axes);
-    DType dtype = reducer.dtype();
-    if (!is_float(dtype)) dtype = kind_of(dtype) == DTypeKind::Unsigned ? uint64 : int64;
-    dtype = checked_dtype(function, options.dtype.value_or(dtype));
-    const bool is_sum = combiner == Combiner::Sum;
-    if (dtype == bool_) combiner = is_sum ? Combiner::Max : Combiner::Min;
-    return reducer.reduce(combiner, astype(x, dtype), options.keepdims, is_sum ? 0 : 1);
+Array reduce(std::string_view function, Combiner combiner, const Array& x, const Axes& axes,
+             bool keepdims) {
+    return Reducer(function, x, axes).reduce(combiner, x, keepdims);
 }
 
-Array as_floats(const Array& x) {
-    return is_float(x.dtype()) ? x : astype(x, float64);
+Array accumulate_numbers(std::string_view function, Combiner combiner, const Array& x,
+                         const Axes& axes, const SumOptions& options) {
+    const Reducer reducer(function, x, axes);
+    const bool identity = combiner == Combiner::Product;
+    return reducer.accumulate(combiner, is_inexact(x.dtype()) ? where(isnan(x), identity, x) : x,
+                              options);
 }
 
-// In two passes: subtracting the square of the mean from the mean of the squares cancels.
-Array variance(std::string_view function, const Array& x, const Axes& axes,
-               const VarianceOptions& options) {
+Array extreme_number(std::string_view function, Combiner combiner, const Array& x, const Axes& axes,
+                     bool keepdims) {
     const Reducer reducer(function, x, axes);
-    if (std::isnan(options.correction)) {
-        fail(StatusCode::InvalidArgument, "{}: the correction is NaN", function);
-    }
-    const Array deviations = as_floats(x) - reducer.mean(as_floats(x), true);
-    return reducer.mean(square(deviations), options.keepdims, options.correction);
+    if (!is_float(x.dtype())) return reducer.reduce(combiner, x, keepdims);
+    const Array numbers = where(isnan(x), combiner == Combiner::Min ? infinity : -infinity, x);
+    const Array extreme = reducer.reduce(combiner, numbers, keepdims);
+    return where(reducer.reduce(Combiner::Product, isnan(x), keepdims),
+                 std::numeric_limits<double>::quiet_NaN(), extreme);
+}
+
+Array place_of_extreme_number(std::string_view function, Combiner combiner, const Array& x,
+                              const Axes& axes, bool keepdims) {
+    const Array extreme = extreme_number(function, combiner, x, axes, true);
+    const Array places = reduce(function, Combiner::ArgMax, x == extreme, axes, keepdims);
+    const auto judge = [function](std::uint64_t slices) {
+        if (slices == 0) return Status();
+        return failure(StatusCode::InvalidArgument,
+                       "{}: each slice needs a number, and {} held only NaN", function, slices);
+    };
+    return to_array(graph::checked(NodeRef(node_of(function, places)),
+                                   NodeRef(node_of(function, sum(isnan(extreme), {}, {uint64}))),
+                                   judge, graph::DeferredCheck::Report::AtEveryRead));
 }
 
 }  // namespace
 
 Array sum(const Array& x, const Axes& axes, const SumOptions& options) {
-    return accumulate("sum", Combiner::Sum, x, axes, options);
+    return Reducer("sum", x, axes).accumulate(Combiner::Sum, x, options);
 }
 
 Array prod(const Array& x, const Axes& axes, const SumOptions& options) {
-    return accumulate("prod", Combiner::Product, x, axes, options);
-}
-
-Array mean(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    const Reducer reducer("mean", x, axes);
-    return reducer.mean(as_floats(x), options.keepdims);
-}
-
-Array var(const Array& x, const Axes& axes, const VarianceOptions& options) {
-    return variance("var", x, axes, options);
-}
-
-Array std(const Array& x, const Axes& axes, const VarianceOptions& options) {
-    return sqrt(variance("std", x, axes, options));
-}
-
-Array min(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Reducer("min", x, axes).reduce(Combiner::Min, x, options.keepdims);
-}
-
-Array max(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Reducer("max", x, axes).reduce(Combiner::Max, x, options.keepdims);
-}
-
-Array argmin(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Reducer("argmin", x, axes).reduce(Combiner::ArgMin, x, options.keepdims);
-}
-
-Array argmax(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Reducer("argmax", x, axes).reduce(Combiner::ArgMax, x, options.keepdims);
+    return Reducer("prod", x, axes).accumulate(Combiner::Product, x, options);
 }
 
 Array any(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return accumulate("any", Combiner::Sum, x, axes, {bool_, options.keepdims});
+    return Reducer("any", x, axes).accumulate(Combiner::Sum, x, {bool_, options.keepdims});
 }
 
 Array all(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return accumulate("all", Combiner::Product, x, axes, {bool_, options.keepdims});
+    return Reducer("all", x, axes).accumulate(Combiner::Product, x, {bool_, options.keepdims});
+}
+
+Array count_nonzero(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    const Reducer reducer("count_nonzero", x, axes);
+    return reducer.accumulate(Combiner::Sum, astype(x, bool_), {int64, options.keepdims});
+}
+
+Array min(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return reduce("min", Combiner::Min, x, axes, options.keepdims);
+}
+
+Array max(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return reduce("max", Combiner::Max, x, axes, options.keepdims);
+}
+
+Array argmin(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return reduce("argmin", Combiner::ArgMin, x, axes, options.keepdims);
+}
+
+Array argmax(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return reduce("argmax", Combiner::ArgMax, x, axes, options.keepdims);
+}
+
+Array logsumexp(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    const Reducer reducer("logsumexp", x, axes);
+    const DType dtype = inexact_dtype(required_dtype("logsumexp", x, Takes::Ordered));
+    const Shape shape = reducer.result_shape(options.keepdims);
+    if (reducer.terms() == 0) return full(shape, -infinity, dtype, x.session());
+    const Array values = astype(x, widened(dtype));
+    const Array greatest = reducer.reduce(Combiner::Max, values, true);
+    const Array shift = where(isfinite(greatest), greatest, 0);
+    const Array total = reducer.reduce(Combiner::Sum, exp(values - shift), true);
+    return reshape(astype(log(total) + shift, dtype), shape);
+}
+
+Array nansum(const Array& x, const Axes& axes, const SumOptions& options) {
+    return accumulate_numbers("nansum", Combiner::Sum, x, axes, options);
+}
+
+Array nanprod(const Array& x, const Axes& axes, const SumOptions& options) {
+    return accumulate_numbers("nanprod", Combiner::Product, x, axes, options);
+}
+
+Array nanmin(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return extreme_number("nanmin", Combiner::Min, x, axes, options.keepdims);
+}
+
+Array nanmax(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return extreme_number("nanmax", Combiner::Max, x, axes, options.keepdims);
+}
+
+Array nanargmin(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return place_of_extreme_number("nanargmin", Combiner::Min, x, axes, options.keepdims);
+}
+
+Array nanargmax(const Array& x, const Axes& axes, const ReduceOptions& options) {
+    return place_of_extreme_number("nanargmax", Combiner::Max, x, axes, options.keepdims);
 }
 
 }  // namespace keel

@@ -18,7 +18,7 @@ using ElementLoop = void (*)(void* out, const void* a, const void* b, const void
 
 /// The opcodes that are exact or correctly rounded, by the dtype of their last operand.
 ElementLoop find_exact_loop(kernels::Opcode opcode, DType dtype) noexcept;
-/// Pow on floats, and the opcodes from Exp on.
+/// Pow on floats, and the maths functions.
 ElementLoop find_math_loop(kernels::Opcode opcode, DType dtype) noexcept;
 ElementLoop find_cast_loop(DType from, DType to) noexcept;
 /// Opcode::RandomBits, by the dtype of its result.

@@ -90,9 +90,17 @@ ElementLoop find_for(Opcode opcode) noexcept {
     }
 }
 
+template <typename H>
+ElementLoop find_for_half(DType from) noexcept {
+    if (from == float32) return loop_of<float>([](float a) { return H(a).bits(); });
+    return loop_of<std::uint16_t>([](std::uint16_t a) -> float { return H::from_bits(a); });
+}
+
 }  // namespace
 
 ElementLoop find_exact_loop(Opcode opcode, DType dtype) noexcept {
+    if (opcode == PackFloat16 || opcode == UnpackFloat16) return find_for_half<Float16>(dtype);
+    if (opcode == PackBFloat16 || opcode == UnpackBFloat16) return find_for_half<BFloat16>(dtype);
     if (dtype == bool_ && opcode == Not) {
         return loop_of<std::uint8_t>([](std::uint8_t a) { return a == 0; });
     }

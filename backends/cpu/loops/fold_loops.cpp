@@ -209,10 +209,8 @@ FoldLoops find_fold_loops(kernels::Combiner combiner, DType dtype) noexcept {
             case kernels::Combiner::Product: return total_loops<T, Product>();
             case kernels::Combiner::Min:
             case kernels::Combiner::ArgMin: return extreme_loops<T, Min>();
-            case kernels::Combiner::Max:
-            case kernels::Combiner::ArgMax: break;
+            default: return extreme_loops<T, Max>();
         }
-        return extreme_loops<T, Max>();
     });
 }
 

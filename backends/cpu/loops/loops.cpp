@@ -10,7 +10,9 @@ const Loops& own_loops() noexcept {
                                  .chain = find_chain_loop,
                                  .copy = find_copy_loops,
                                  .fold = find_fold_loops,
-                                 .gemm = find_gemm_loops};
+                                 .gemm = find_gemm_loops,
+                                 .gather = find_gather_loop,
+                                 .scatter = find_scatter_loop};
     return loops;
 }
 

@@ -5,6 +5,7 @@
 #include "backends/cpu/loops/element_loop.hpp"
 #include "backends/cpu/loops/fold_loops.hpp"
 #include "backends/cpu/loops/gemm_loops.hpp"
+#include "backends/cpu/loops/indexed_loops.hpp"
 
 // This folder is compiled once for each instruction set: the baseline into libkeel, and each of
 // the others into a module that exports nothing but keel_cpu_loops(). Code outside the folder
@@ -13,7 +14,7 @@
 namespace keel::cpu {
 
 /// Changes with anything that the table reaches, so that a stale module is refused.
-inline constexpr int loops_version = 1;
+inline constexpr int loops_version = 2;
 
 struct Loops {
     int version = loops_version;
@@ -25,6 +26,8 @@ struct Loops {
     decltype(&find_copy_loops) copy = nullptr;
     decltype(&find_fold_loops) fold = nullptr;
     decltype(&find_gemm_loops) gemm = nullptr;
+    decltype(&find_gather_loop) gather = nullptr;
+    decltype(&find_scatter_loop) scatter = nullptr;
 };
 
 /// The loops of the library or module that the caller is in.

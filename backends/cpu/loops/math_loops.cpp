@@ -61,6 +61,9 @@ ElementLoop find_loop(kernels::Opcode opcode) noexcept {
         case Atanh: return unary_loop<T, math::atanh>;
         case Hypot: return binary_loop<T, math::hypot>;
         case Erf: return unary_loop<T, math::erf>;
+        case Erfc: return unary_loop<T, math::erfc>;
+        case Exp2: return unary_loop<T, math::exp2>;
+        case Cbrt: return unary_loop<T, math::cbrt>;
         default: return nullptr;
     }
 }

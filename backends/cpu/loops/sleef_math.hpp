@@ -58,6 +58,9 @@ KEEL_SLEEF_FUNCTION(asinh, u10)
 KEEL_SLEEF_FUNCTION(acosh, u10)
 KEEL_SLEEF_FUNCTION(atanh, u10)
 KEEL_SLEEF_FUNCTION(hypot, u35)
+KEEL_SLEEF_FUNCTION(erfc, u15)
+KEEL_SLEEF_FUNCTION(exp2, u10)
+KEEL_SLEEF_FUNCTION(cbrt, u10)
 
 }  // namespace keel::cpu::sleef
 

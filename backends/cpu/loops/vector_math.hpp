@@ -23,6 +23,8 @@ using sleef::asin;
 using sleef::atan;
 using sleef::atan2;
 using sleef::atanh;
+using sleef::cbrt;
+using sleef::exp2;
 using sleef::expm1;
 using sleef::hypot;
 using sleef::log10;
@@ -118,6 +120,16 @@ template <Reals V>
 inline V cosh(V x) noexcept {
     return unless_large(sleef::cosh(x), abs(x), constant<V>(88, 709),
                         [x] { return half_exp(abs(x)); });
+}
+
+// SLEEF's loses its digits as the result nears underflow.
+template <Reals V>
+inline V erfc(V x) noexcept {
+    return unless_large(sleef::erfc(x), x, constant<V>(9, 26), [x] {
+        V value = x;
+        for (int i = 0; i < lanes<Lane<V>>; ++i) value[i] = std::erfc(x[i]);
+        return value;
+    });
 }
 
 /// Eigen's rational functions for tanh and erf can end a little above or below 1. This keeps their

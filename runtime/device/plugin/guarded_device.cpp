@@ -130,6 +130,7 @@ public:
         return pass ? inner_->scratch_bytes(options) : 0;
     }
 
+    int kernel_level() const noexcept override { return kernel_level_; }
     // Declining would hide the refusal behind a fallback.
     bool supports(const kernels::Kernel& kernel) const noexcept override {
         const gate::Pass pass;
@@ -150,6 +151,7 @@ private:
     Guarded<Device> inner_;
     DeviceInfo info_;
     std::size_t max_arguments_;
+    int kernel_level_ = inner_->kernel_level();
     mutable std::atomic<std::int64_t> last_source_builds_{0};
 };
 

@@ -30,6 +30,18 @@ inline Array operator<(Operand a, Operand b) { return less(a, b); }
 inline Array operator<=(Operand a, Operand b) { return less_equal(a, b); }
 inline Array operator>(Operand a, Operand b) { return greater(a, b); }
 inline Array operator>=(Operand a, Operand b) { return greater_equal(a, b); }
+
+// Two halves are computed as floats. Without these, the operators above would claim them too.
+template <int A, int B> constexpr float operator+(Half<A> a, Half<B> b) { return float{a} + b; }
+template <int A, int B> constexpr float operator-(Half<A> a, Half<B> b) { return float{a} - b; }
+template <int A, int B> constexpr float operator*(Half<A> a, Half<B> b) { return float{a} * b; }
+template <int A, int B> constexpr float operator/(Half<A> a, Half<B> b) { return float{a} / b; }
+template <int A, int B> constexpr bool operator==(Half<A> a, Half<B> b) { return float{a} == b; }
+template <int A, int B> constexpr bool operator!=(Half<A> a, Half<B> b) { return float{a} != b; }
+template <int A, int B> constexpr bool operator<(Half<A> a, Half<B> b) { return float{a} < b; }
+template <int A, int B> constexpr bool operator<=(Half<A> a, Half<B> b) { return float{a} <= b; }
+template <int A, int B> constexpr bool operator>(Half<A> a, Half<B> b) { return float{a} > b; }
+template <int A, int B> constexpr bool operator>=(Half<A> a, Half<B> b) { return float{a} >= b; }
 // clang-format on
 
 // These rebind `a` and keep its shape and dtype. As in NumPy, the result may be narrowed (float64

@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
 #include "ops/linalg/shapes.hpp"
+#include "ops/operands.hpp"
 
 #include <keel/elementwise.hpp>
 #include <keel/manipulation.hpp>

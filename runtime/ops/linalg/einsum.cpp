@@ -5,6 +5,7 @@
 #include "ops/linalg/contraction.hpp"
 #include "ops/linalg/shapes.hpp"
 #include "ops/linalg/subscripts.hpp"
+#include "ops/operands.hpp"
 
 #include <keel/creation.hpp>
 #include <keel/elementwise.hpp>

@@ -4,6 +4,7 @@
 #include "base/shape_rules.hpp"
 #include "ops/linalg/contraction.hpp"
 #include "ops/linalg/shapes.hpp"
+#include "ops/operands.hpp"
 
 #include <keel/elementwise.hpp>
 #include <keel/linalg.hpp>

@@ -16,10 +16,6 @@ Shape stack_of(Shape shape) {
     return shape;
 }
 
-Array beside(std::string_view function, const Array& x, const Array& first) {
-    return to_array(node_in(function, x, node_of(function, first).engine()));
-}
-
 const Array& checked_matrices(std::string_view function, const Array& x) {
     const Shape& shape = node_of(function, x).shape();
     if (shape.size() < 2) {

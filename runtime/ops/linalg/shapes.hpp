@@ -14,9 +14,6 @@ Dims joined(Dims first, const Dims& second);
 /// The shape without its last two axes.
 Shape stack_of(Shape shape);
 
-/// `x`, in the session of `first`.
-Array beside(std::string_view function, const Array& x, const Array& first);
-
 // Each returns `x`, or throws.
 const Array& checked_matrices(std::string_view function, const Array& x);
 const Array& checked_square(std::string_view function, const Array& x);

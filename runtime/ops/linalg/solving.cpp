@@ -5,6 +5,7 @@
 #include "ops/linalg/contraction.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/shapes.hpp"
+#include "ops/operands.hpp"
 
 #include <keel/creation.hpp>
 #include <keel/dtype_info.hpp>

@@ -69,9 +69,10 @@ TEST_CASE("the sample has every kind of kernel, combiner, opcode and dtype") {
             }
         }
     }
-    CHECK(kinds.size() == 3);
-    CHECK(combiners.size() == 6);
-    CHECK(opcodes.size() == kernels::opcode_table.size());
+    CHECK(kinds.size() == 6);
+    CHECK(combiners.size() == 8);
+    // Lowering leaves none of those from this one on.
+    CHECK(opcodes.size() == static_cast<std::size_t>(kernels::Opcode::MakeComplex));
     CHECK(dtypes.size() == 11);
 }
 

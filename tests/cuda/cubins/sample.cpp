@@ -1,6 +1,7 @@
 #include "cuda/cubins/sample.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "kernels/lowering/lowering.hpp"
 #include "kernels/opcode.hpp"
 #include "kernels/source/generator.hpp"
 
@@ -60,7 +61,9 @@ void add_arithmetic(std::vector<Launch>& launches, DType dtype) {
     const Kernel empty = loading({dtype, dtype, dtype});
     Kernel kernel = empty;
     for (const OpcodeTraits& opcode : opcode_table) {
-        if (opcode.opcode < Opcode::Add || !takes(opcode, dtype)) continue;
+        const bool is_arithmetic = (opcode.opcode >= Opcode::Add && opcode.opcode <= Opcode::Erf) ||
+                                   (opcode.opcode >= Opcode::Erfc && opcode.opcode <= Opcode::Cbrt);
+        if (!is_arithmetic || !takes(opcode, dtype)) continue;
         const bool tests = opcode.opcode >= Opcode::SignBit && opcode.opcode <= Opcode::LessEqual;
         Instruction instruction{opcode.opcode, tests ? bool_ : dtype};
         for (int i = 0; i < opcode.arity; ++i) instruction.operands.at(i) = static_cast<ValueId>(i);
@@ -131,6 +134,58 @@ void add_reductions(std::vector<Launch>& launches) {
     launches.push_back(over(reduce(Sum, float32), {5, 6, 7, 8}, {8, 1000, 100'000, 1}, 2));
 }
 
+// A gather, a function and a cast, as lowering leaves them.
+Launch lowered_map(DType dtype, Opcode function) {
+    Kernel kernel = loading({int64, float64, dtype});
+    kernel.inputs.push_back({dtype, Access::Indexed});
+    const ValueId picked = add(kernel.body, {Opcode::Gather, dtype, {0, 3}});
+    const ValueId cast = add(kernel.body, {Opcode::Cast, dtype, {1}});
+    const ValueId product = add(kernel.body, {Opcode::Multiply, dtype, {picked, cast}});
+    const ValueId sum = add(kernel.body, {Opcode::Add, dtype, {2, product}});
+    add_output(kernel, {function, dtype, {sum}});
+    const Launch launch = over(kernel, 999, 1);
+    return {lowered(kernel), lowered(kernel, launch.arguments)};
+}
+
+// Rows that are long enough for every sort of pass.
+Launch along_rows(KernelKind kind, Combiner combiner, DType dtype, DType result,
+                  const Dims& strides) {
+    Kernel kernel = copy(dtype);
+    kernel.kind = kind;
+    kernel.combiner = combiner;
+    kernel.outputs[0].dtype = result;
+    Launch launch = over(kernel, {70, 100'000}, strides);
+    launch.arguments.reduced_rank = 1;
+    return launch;
+}
+
+Launch scatter(Combiner combiner, DType dtype, std::int64_t size = 1000) {
+    Kernel kernel = loading({int64, dtype});
+    kernel.kind = KernelKind::Scatter;
+    kernel.combiner = combiner;
+    kernel.body.results = {0, 1};
+    kernel.outputs = {{dtype, Access::Indexed}};
+    Launch launch = over(kernel, 999, 1);
+    launch.arguments.outputs[0] = {{}, 0, 0, size};
+    return launch;
+}
+
+void add_level_two(std::vector<Launch>& launches) {
+    using enum Combiner;
+    const Dims along{100'000, 1};
+    const Dims across{1, 70};
+    launches.insert(launches.end(),
+                    {lowered_map(float16, Opcode::Exp), lowered_map(bfloat16, Opcode::Tanh),
+                     lowered_map(complex64, Opcode::Asin), lowered_map(complex128, Opcode::Sqrt),
+                     along_rows(KernelKind::Scan, Sum, float32, float32, along),
+                     along_rows(KernelKind::Scan, Product, int64, int64, across),
+                     along_rows(KernelKind::Sort, Sum, uint32, uint32, along),
+                     along_rows(KernelKind::Sort, Sum, uint64, int64, across),
+                     scatter(Sum, float32), scatter(Sum, float64), scatter(Sum, int64),
+                     scatter(Sum, int8), scatter(Min, float64), scatter(Max, uint16),
+                     scatter(Only, bool_), scatter(Last, float32), scatter(Last, int16, far)});
+}
+
 Launch product(DType dtype, std::int64_t batch, std::int64_t m, Access right) {
     constexpr std::int64_t n = 100;
     constexpr std::int64_t k = 90;
@@ -181,6 +236,7 @@ std::vector<Launch> everything() {
         launches.push_back(over(copy(dtype), {100, 200}, {1, 100}));
     }
     add_reductions(launches);
+    add_level_two(launches);
     for (const DType dtype : {float32, float64, uint32, uint64}) {
         launches.push_back(product(dtype, 3, 80, Access::RowMajor));
         launches.push_back(product(dtype, 3, 2, Access::ColumnMajor));

@@ -3,9 +3,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 
-// Loads and stores, each checked to the byte.
+// Loads, stores and atomic operations, each checked to the byte.
 
 namespace keel::test_cuda::ptx {
 namespace {
@@ -129,6 +130,38 @@ void store(const Instruction& instruction, Warp& warp) {
     });
 }
 
+// As a GPU's atomic addition of float32 does.
+template <typename T>
+T flushed(T value) {
+    if constexpr (std::is_same_v<T, float>) {
+        if (std::fpclassify(value) == FP_SUBNORMAL) return std::copysign(0.0F, value);
+    }
+    return value;
+}
+
+// Lanes take turns, and so do warps, which is all that makes it atomic. A `red` gives no result.
+template <typename T, bool Swaps, bool GivesResult>
+void update(const Instruction& instruction, Warp& warp) {
+    const auto source = [&](std::size_t number) -> const Lanes& {
+        return warp.source(instruction.operands[number + (GivesResult ? 1 : 0)]);
+    };
+    Locator<false> reader(warp, sizeof(T));
+    Locator<true> writer(warp, sizeof(T));
+    warp.for_each_lane([&](unsigned lane) {
+        const Address address = source(0)[lane] + instruction.offset;
+        const T old = from_bits<T>(value_at<T>(reader.find(instruction.space, address, lane), 0));
+        const T operand = from_bits<T>(source(1)[lane]);
+        T next = old;
+        if constexpr (Swaps) {
+            if (old == operand) next = from_bits<T>(source(2)[lane]);
+        } else {
+            next = flushed(flushed(old) + flushed(operand));
+        }
+        std::memcpy(writer.find(instruction.space, address, lane), &next, sizeof(T));
+        if (GivesResult) warp[instruction.operands[0]][lane] = to_bits(old);
+    });
+}
+
 template <Address Distance>
 Handler shift_address() {
     return lanewise<Address>([](Address address) { return address + Distance; });
@@ -152,10 +185,27 @@ Space take_space(Mnemonic& mnemonic) {
     return Space::Generic;
 }
 
+Handler decode_atomic(Mnemonic& mnemonic, Instruction& instruction) {
+    instruction.space = take_space(mnemonic);
+    const bool gives_result = mnemonic.opcode == "atom";
+    if (gives_result && mnemonic.take("cas")) {
+        return for_unsigned(mnemonic.type,
+                            []<typename T>(T) -> Handler { return update<T, true, true>; });
+    }
+    if (!mnemonic.take("add")) return nullptr;
+    const auto add = [&]<typename T>(T) -> Handler {
+        return gives_result ? update<T, false, true> : update<T, false, false>;
+    };
+    return mnemonic.type.kind == 'f' ? for_number(mnemonic.type, add)
+                                     : for_unsigned(mnemonic.type, add);
+}
+
 }  // namespace
 
 Handler decode_access(Mnemonic& mnemonic, Instruction& instruction) {
     if (mnemonic.opcode == "cvta") return convert_address(mnemonic);
+    if (mnemonic.opcode == "atom" || mnemonic.opcode == "red")
+        return decode_atomic(mnemonic, instruction);
     const bool loads = mnemonic.opcode == "ld";
     if (!loads && mnemonic.opcode != "st") return nullptr;
 

@@ -1,0 +1,106 @@
+#include "base/dtype_traits.hpp"
+#include "base/failure.hpp"
+#include "ops/operands.hpp"
+#include "ops/primitives.hpp"
+#include "ops/reducer.hpp"
+
+#include <keel/creation.hpp>
+#include <keel/cumulative.hpp>
+#include <keel/elementwise.hpp>
+#include <keel/manipulation.hpp>
+#include <keel/operators.hpp>
+#include <keel/reduction.hpp>
+#include <keel/searching.hpp>
+#include <keel/statistics.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace keel {
+namespace {
+
+Array weights_for(std::string_view function, const Array& x, const std::optional<Array>& weights) {
+    if (!weights) return ones_like(x, int64);
+    if (node_of(function, *weights).shape() != x.shape()) {
+        fail(StatusCode::InvalidArgument, "{}: the weights have shape {}, and need the array's {}",
+             function, weights->shape(), x.shape());
+    }
+    return as_summed(function, beside(function, *weights, x), {});
+}
+
+Array sum_into(std::int64_t bins, const Array& places, const Array& weights) {
+    return scatter(kernels::Combiner::Sum, zeros({bins}, weights.dtype(), weights.session()),
+                   places, weights);
+}
+
+std::array<double, 2> checked_range(const Array& x, const HistogramOptions& options) {
+    std::array<double, 2> range = options.range.value_or(std::array{0.0, 1.0});
+    if (!options.range && x.size() > 0) stack({min(x), max(x)}).copy_to(range);
+    const auto [low, high] = range;
+    if (!std::isfinite(high - low) || low > high) {
+        fail(StatusCode::InvalidArgument,
+             "histogram: the {} from {} to {} must be finite and ascend",
+             options.range ? "range" : "elements' range", low, high);
+    }
+    return low < high ? range : std::array{low - 0.5, high + 0.5};
+}
+
+// What lies beyond the edges, NaN included, gets a place beyond the bins, and is skipped.
+Histogram count_between(const Array& x, const Array& edges, const HistogramOptions& options) {
+    const Array weights = weights_for("histogram", x, options.weights);
+    const Array places = searchsorted(edges, x, {.side = Side::Right}) - 1;
+    const std::int64_t bins = edges.size() - 1;
+    const Array counts = sum_into(bins, where(x == edges(-1), bins - 1, places), weights);
+    if (!options.density) return {counts, edges};
+    const Array widths = diff(astype(edges, widened(inexact_dtype(edges.dtype()))));
+    return {counts / widths / sum(counts), edges};
+}
+
+}  // namespace
+
+Array bincount(const Array& x, const BincountOptions& options) {
+    required_dtype("bincount", x, Takes::Bits);
+    if (x.ndim() != 1)
+        fail(StatusCode::InvalidArgument, "bincount: takes a 1-D array, not shape {}", x.shape());
+    if (options.minlength < 0) {
+        fail(StatusCode::InvalidArgument, "bincount: minlength is {}, and must be 0 or more",
+             options.minlength);
+    }
+    const Array weights = weights_for("bincount", x, options.weights);
+    const Array places = astype(x.dtype() == uint64 ? minimum(x, INT64_MAX) : x, int64);
+    std::array<std::int64_t, 2> range{0, -1};
+    if (x.size() > 0) stack({min(places), max(places)}).copy_to(range);
+    if (range[0] < 0)
+        fail(StatusCode::InvalidArgument, "bincount: the array holds {}, and takes 0 or more",
+             range[0]);
+    const std::int64_t bins = std::max(std::min(range[1], INT64_MAX - 1) + 1, options.minlength);
+    check_shape("bincount", {bins});
+    return sum_into(bins, places, weights);
+}
+
+Histogram histogram(const Array& x, std::int64_t bins, const HistogramOptions& options) {
+    const DType dtype = widened(inexact_dtype(required_dtype("histogram", x, Takes::Ordered)));
+    if (bins < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", bins);
+    check_shape("histogram", {bins});
+    const auto [low, high] = checked_range(x, options);
+    return count_between(x, linspace(low, high, bins + 1, dtype, x.session()), options);
+}
+
+Histogram histogram(const Array& x, const Array& edges, const HistogramOptions& options) {
+    required_dtype("histogram", x, Takes::Ordered);
+    required_dtype("histogram", edges, Takes::Ordered);
+    if (edges.ndim() != 1 || edges.size() < 2) {
+        fail(StatusCode::InvalidArgument,
+             "histogram: needs a 1-D array of 2 edges or more, not shape {}", edges.shape());
+    }
+    const Array ascends = edges(slice(-1)) <= edges(slice(1, {}));
+    if (!all(ascends)) {
+        const auto place = argmin(ascends).item<std::int64_t>();
+        fail(StatusCode::InvalidArgument,
+             "histogram: the edges must ascend, but {} is followed by {}", to_string(edges(place)),
+             to_string(edges(place + 1)));
+    }
+    return count_between(x, beside("histogram", edges, x), options);
+}
+
+}  // namespace keel
