@@ -6,7 +6,7 @@
 
 // From a subnormal number, Eigen makes a rotation that is not unitary. The elements of a matrix
 // as plain as a cyclic permutation decay that far.
-template <>
+template <>  // NOLINTNEXTLINE(readability-identifier-naming): the name is Eigen's.
 inline void Eigen::JacobiRotation<std::complex<double>>::makeGivens(const std::complex<double>& p,
                                                                     const std::complex<double>& q,
                                                                     std::complex<double>* r) {
