@@ -3,6 +3,7 @@
 
 #include <keel/keel.hpp>
 
+#include <complex>
 #include <limits>
 
 // The expected texts are what NumPy 2.4 prints.
@@ -30,6 +31,46 @@ TEST_CASE("elements are printed in NumPy's notation") {
     CHECK(to_string(asarray(1e20)) == "1e+20");
     CHECK(to_string(asarray(true)) == "True");
     CHECK(to_string(zeros({2, 0})) == "[]");
+}
+
+TEST_CASE("halves are printed with the fewest digits that tell them apart") {
+    constexpr double inf = std::numeric_limits<double>::infinity();
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+    CHECK(to_string(asarray({0.1, 1.5, -2.25}, float16)) == "[ 0.1   1.5  -2.25]");
+    CHECK(to_string(asarray({1.0 / 3, 100.0}, float16)) == "[  0.3333 100.    ]");
+    CHECK(to_string(asarray({1000, 2000}, float16)) == "[1.e+03 2.e+03]");
+    CHECK(to_string(asarray({65504, 1}, float16)) == "[6.55e+04 1.00e+00]");
+    CHECK(to_string(asarray({6e-8, 1.0}, float16)) == "[6.e-08 1.e+00]");
+    CHECK(to_string(asarray({nan, -inf, 0.5}, float16)) == "[ nan -inf  0.5]");
+    CHECK(to_string(asarray(0.1, float16)) == "0.1");
+    CHECK(to_string(asarray(999, float16)) == "999.0");
+    CHECK(to_string(asarray(2048, float16)) == "2.048e+03");
+    // NumPy has no bfloat16. The neighbours of 171/512 are 0.332 and 0.336.
+    CHECK(to_string(asarray({0.1, 1.0 / 3}, bfloat16)) == "[0.1   0.334]");
+}
+
+TEST_CASE("complex numbers are printed with each part aligned") {
+    using namespace std::complex_literals;
+    constexpr double inf = std::numeric_limits<double>::infinity();
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+    CHECK(to_string(asarray({1.0 + 2i, -3.5 - 0.25i})) == "[ 1. +2.j   -3.5-0.25j]");
+    CHECK(to_string(asarray({1.0 / 3 + 1i, 2.0 - 1i / 3.0}, complex64)) ==
+          "[0.33333334+1.j         2.        -0.33333334j]");
+    CHECK(to_string(asarray({1e10 + 1i, 1.0 + 2i})) == "[1.e+10+1.j 1.e+00+2.j]");
+    CHECK(to_string(asarray({std::complex(nan, 1.0), std::complex(1.0, -inf),
+                             std::complex(-0.0, nan)})) == "[nan +1.j  1.-infj -0.+nanj]");
+    CHECK(to_string(asarray({{1i, 10.0 + 0i}, {-1.0 + 0i, 2.0 - 30i}}, complex64)) ==
+          "[[ 0. +1.j 10. +0.j]\n"
+          " [-1. +0.j  2.-30.j]]");
+    CHECK(to_string(arange(12) * (1.0 + 1i)) ==
+          "[ 0. +0.j  1. +1.j  2. +2.j  3. +3.j  4. +4.j  5. +5.j  6. +6.j  7. +7.j\n"
+          "  8. +8.j  9. +9.j 10.+10.j 11.+11.j]");
+    CHECK(to_string(asarray(1.0 + 2i)) == "(1+2j)");
+    CHECK(to_string(asarray(2i)) == "2j");
+    CHECK(to_string(asarray(0.1 - 0.5i, complex64)) == "(0.1-0.5j)");
+    CHECK(to_string(asarray(std::complex(-0.0, 0.0))) == "(-0+0j)");
+    CHECK(to_string(asarray(std::complex(1e20, nan))) == "(1e+20+nanj)");
+    CHECK(to_string(zeros(0, complex64)) == "[]");
 }
 
 TEST_CASE("rows are nested, wrapped and summarised as in NumPy") {

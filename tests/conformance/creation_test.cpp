@@ -1,9 +1,13 @@
 #include "conformance/reference/checks.hpp"
+#include "conformance/reference/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
 
+#include <array>
 #include <cmath>
+#include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -37,6 +41,41 @@ Table numpy_linspace(double start, double stop, int size, bool endpoint) {
     }
     if (endpoint) result.values.back() = stop;
     return result;
+}
+
+/// `x`, with zeros wherever column minus row is not from `low` to `high`.
+Table band(Table x, std::int64_t low, std::int64_t high) {
+    const std::int64_t columns = x.shape.back();
+    const std::int64_t rows = x.shape[x.shape.size() - 2];
+    for (std::int64_t place = 0; place < count(x.shape); ++place) {
+        const std::int64_t diagonal = place % columns - place / columns % rows;
+        if (diagonal >= low && diagonal <= high) continue;
+        x.values[place] = 0;
+        if (is_complex(x.dtype)) x.imaginary[place] = 0;
+    }
+    return x;
+}
+
+Table diagonal_of(const Table& x, std::int64_t k) {
+    Table places{int64};
+    for (std::int64_t place = 0; place < count(x.shape); ++place) {
+        if (place % x.shape[1] - place / x.shape[1] == k) places.values.push_back(place);
+    }
+    return picked(x, reshape(places, Shape(places.values.size())));
+}
+
+Table on_diagonal(const Table& x, std::int64_t k) {
+    const std::int64_t side = x.shape[0] + std::abs(k);
+    Table result = filled(x.dtype, {side, side}, 0);
+    for (std::int64_t i = 0; i < x.shape[0]; ++i) {
+        assign(result, {k < 0 ? i - k : i, k < 0 ? i : i + k}, at(x, {i}));
+    }
+    return result;
+}
+
+void check_triangles(const Twin& x, std::int64_t k) {
+    check(tril(x.actual, {.k = k}), band(x.expected, INT64_MIN, k), words("tril", k));
+    check(triu(x.actual, {.k = k}), band(x.expected, k, INT64_MAX), words("triu", k));
 }
 
 TEST_CASE("the creation functions give their values and default dtypes", "[creation][quick]") {
@@ -182,6 +221,138 @@ TEST_CASE("a view of a formula has the values of the same view of its result", "
         const Table whole = download(formulas()[i]);
         check(formulas()[i](window), at(whole, window));
         check(reshape(transpose(formulas()[i]), -1), reshape(permute_dims(whole, {1, 0}), 70));
+    }
+}
+
+TEST_CASE("the creation functions make halves and complex numbers", "[creation][sampled]") {
+    for (const DType dtype :
+         sampled(std::array{float16, bfloat16, complex64, complex128}, "make")) {
+        for (const Shape& shape : {Shape(), Shape(2, 0), Shape(3, 347)}) {
+            const Table tenths = astype(filled(float64, shape, 0.1), dtype);
+            check(zeros(shape, dtype), filled(dtype, shape, 0));
+            check(keel::empty(shape, dtype), filled(dtype, shape, 0));
+            check(ones_like(upload(tenths)), filled(dtype, shape, 1));
+            check(full(shape, 0.1, dtype), tenths);
+        }
+        check(eye(2, dtype, {}, {.k = 1}), astype({int8, {2, 2}, {0, 1, 0, 0}}, dtype));
+        check(linspace(-1, 0.7, 301, dtype), astype(numpy_linspace(-1, 0.7, 301, true), dtype));
+    }
+    check(full(2, std::complex(0.1F, -0.0F)), {complex128, 2, {0.1F, 0.1F}, {-0.0, -0.0}});
+    check(full_like(ones(1, complex64), std::complex(2.0, 0.1)), {complex64, 1, {2}, {0.1F}});
+}
+
+TEST_CASE("arange of halves does not stall where their digits end", "[creation][sampled]") {
+    for (const DType dtype : sampled(std::array{float16, bfloat16}, "arange")) {
+        check(arange(2100, dtype), counting(dtype, 2100));
+        check(arange(1, -1, -0.5, dtype), {dtype, 4, {1, 0.5, 0, -0.5}});
+    }
+}
+
+TEST_CASE("linspace runs between complex ends, and arange refuses them", "[creation]") {
+    const std::complex<double> start(0.1, 2);
+    const std::complex<double> stop(-3, 0.7);
+    for (const bool endpoint : {true, false}) {
+        Table expected = astype(numpy_linspace(0.1, -3, 67, endpoint), complex128);
+        expected.imaginary = numpy_linspace(2, 0.7, 67, endpoint).values;
+        // NumPy's own step is a complex quotient, so the last bit is open.
+        check(linspace(start, stop, 67, {}, {}, {.endpoint = endpoint}), expected, "",
+              {.epsilons = 2, .scale = 3});
+    }
+    check(linspace(start, stop, 67)(-1), {complex128, {}, {-3}, {0.7}});
+    check(linspace(1, std::complex(0.0, 2.0), 3, complex64),
+          {complex64, 3, {1, 0.5, 0}, {0, 1, 2}});
+    check(linspace(start, stop, 1), {complex128, 1, {0.1}, {2}});
+    check(linspace(start, stop, 0), {complex128, 0});
+    check_error(StatusCode::InvalidType, {"arange", "complex"}, [&] { arange(stop); });
+    check_error(StatusCode::InvalidType, {"arange", "complex"}, [&] { arange(0, 1, start); });
+    check_error(StatusCode::InvalidType, {"arange", "complex64"}, [] { arange(3, complex64); });
+}
+
+TEST_CASE("an array like another is in its session, unless told", "[creation]") {
+    const Session home = strict_session();
+    const Session other = strict_session();
+    const Array x = ones(2, int8, home);
+    for (const Array& like : {zeros_like(x), ones_like(x), empty_like(x), full_like(x, 3)}) {
+        CHECK(like.session() == home);
+    }
+    for (const Array& like : {zeros_like(x, {}, other), ones_like(x, {}, other),
+                              empty_like(x, {}, other), full_like(x, 3, {}, other)}) {
+        CHECK(like.session() == other);
+        CHECK(like.dtype() == int8);
+    }
+    check(full_like(x, 3, int64, other), filled(int64, 2, 3));
+}
+
+TEST_CASE("meshgrid spreads each array along its own axis", "[creation][sampled]") {
+    Random random(3);
+    for (const DType dtype : sampled(every_dtype, "meshgrid")) {
+        const Twin x = sample(random, dtype, 5, Values::Spread, Layout::Reversed);
+        const Twin y = sample(random, dtype, 3, Values::Spread);
+        const std::vector<Array> xy = meshgrid({x.actual, y.actual});
+        REQUIRE(xy.size() == 2);
+        check(xy[0], broadcast_to(x.expected, {3, 5}));
+        check(xy[1], broadcast_to(reshape(y.expected, {3, 1}), {3, 5}));
+    }
+    const std::vector<Array> axes{arange(2), arange(3), arange(4, float32)};
+    const std::vector<Array> ij = meshgrid(axes, {.indexing = MeshIndexing::Ij});
+    check(ij.at(0) * 12 + ij.at(1) * 4 + ij.at(2), counting(float64, {2, 3, 4}));
+    check(meshgrid(axes).at(2), broadcast_to(counting(float32, 4), {3, 2, 4}));
+    check(meshgrid({arange(3)}).at(0), counting(int64, 3));
+    check(meshgrid({arange(3), arange(0)}).at(0), {int64, {0, 3}});
+    CHECK(meshgrid({}).empty());
+    check_error(StatusCode::InvalidArgument, {"meshgrid", "(2, 2)"},
+                [] { meshgrid({arange(2), eye(2)}); });
+    check_error(StatusCode::InvalidArgument, {"meshgrid", "33"},
+                [] { meshgrid(std::vector(33, arange(1))); });
+}
+
+// With edge values, so that a product with a mask, which keeps NaN, would show.
+TEST_CASE("tril, triu and diag take every dtype", "[creation][sampled]") {
+    Random random(4);
+    for (const DType dtype : sampled(every_dtype, "triangles")) {
+        const Twin x = sample(random, dtype, {7, 9}, Values::Edges);
+        const Twin vector = sample(random, dtype, 9, Values::Edges);
+        check_triangles(x, 1);
+        check(diag(x.actual), diagonal_of(x.expected, 0));
+        check(diag(vector.actual), on_diagonal(vector.expected, 0));
+    }
+}
+
+TEST_CASE("tril, triu and diag take any diagonal, shape and layout", "[creation][sampled]") {
+    Random random(5);
+    for (const Layout layout : all_layouts) {
+        if (is_sampling() && layout != Layout::Transposed) continue;
+        for (const Shape& shape : {Shape(0, 2), Shape(1, 1), Shape(3, 5), Shape(19, 17)}) {
+            const Twin x = sample(random, int16, shape, Values::Spread, layout);
+            for (const std::int64_t k :
+                 std::array<std::int64_t, 7>{INT64_MIN, -3, -1, 0, 4, 5, INT64_MAX}) {
+                check_triangles(x, k);
+                check(diag(x.actual, {.k = k}), diagonal_of(x.expected, k), words("diag", k));
+            }
+        }
+        check_triangles(sample(random, int16, {2, 3, 4, 5}, Values::Spread, layout), -1);
+    }
+    for (const std::int64_t size : {0, 1, 18}) {
+        const Twin x = sample(random, int16, size, Values::Spread, Layout::Stepped);
+        for (const std::int64_t k : {-2, 0, 3}) {
+            check(diag(x.actual, {.k = k}), on_diagonal(x.expected, k), words("k =", k));
+        }
+    }
+}
+
+TEST_CASE("triangles are right across tiles", "[creation][tiling]") {
+    Random random(6);
+    check_triangles(sample(random, float32, {33, 65}, Values::Spread, Layout::Transposed), 2);
+}
+
+TEST_CASE("tril, triu and diag say which shapes they cannot take", "[creation]") {
+    constexpr StatusCode invalid = StatusCode::InvalidArgument;
+    check_error(invalid, {"tril", "(3,)"}, [] { tril(ones(3)); });
+    check_error(invalid, {"triu", "()"}, [] { triu(ones({})); });
+    check_error(invalid, {"diag", "()"}, [] { diag(ones({})); });
+    check_error(invalid, {"diag", "(2, 2, 2)"}, [] { diag(ones({2, 2, 2})); });
+    for (const std::int64_t k : {INT64_MIN, INT64_C(1) << 40, INT64_MAX}) {
+        check_error(invalid, {"diag"}, [&] { diag(ones(3), {.k = k}); }, words(k));
     }
 }
 

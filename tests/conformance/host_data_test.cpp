@@ -4,6 +4,7 @@
 #include <keel/keel.hpp>
 
 #include <array>
+#include <complex>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -47,7 +48,42 @@ TEST_CASE("asarray copies at the call", "[host]") {
 }
 
 TEST_CASE("edge values of every dtype come back as they went in", "[host]") {
-    for (const DType dtype : all_dtypes) check(upload(edge_values(dtype)), edge_values(dtype));
+    for (const DType dtype : every_dtype) check(upload(edge_values(dtype)), edge_values(dtype));
+}
+
+TEST_CASE("std::complex, Float16 and BFloat16 go in and come out", "[host]") {
+    using Narrow = std::complex<float>;
+    using Wide = std::complex<double>;
+    check(asarray(Narrow(1, 2)), {complex64, {}, {1}, {2}});
+    check(asarray({{Wide(1, 2)}, {Wide(3, 4)}}), {complex128, {2, 1}, {1, 3}, {2, 4}});
+    check(asarray(std::vector<Narrow>{}), {complex64, 0});
+    check(asarray({Float16(1.5), Float16(-2)}), {float16, 2, {1.5, -2}});
+    check(asarray(std::array{BFloat16(0x1p100)}), {bfloat16, 1, {0x1p100}});
+    check(asarray({Wide(0.1, -0.1)}, complex64), {complex64, 1, {0.1F}, {-0.1F}});
+    check(asarray({Float16(3)}, complex128), {complex128, 1, {3}, {0}});
+
+    const Array z = asarray(std::vector<Wide>{{0.1, 2}, {0, -3}, {0, 0}});
+    CHECK(z(0).item<Wide>() == Wide(0.1, 2));
+    CHECK(flip(z).to_vector<Narrow>() == std::vector<Narrow>{{0, 0}, {0, -3}, {0.1F, 2}});
+    CHECK(z.to_vector<bool>() == std::vector{true, true, false});
+    CHECK(asarray(7).item<Narrow>() == Narrow(7, 0));
+    CHECK(asarray(0.1).item<Float16>().bits() == 0x2E66);
+    CHECK(asarray(Float16(0.1)).item<BFloat16>().bits() == 0x3DCD);
+    CHECK(asarray(BFloat16(-1e6)).item<std::int16_t>() == INT16_MIN);
+    CHECK(asarray(Float16(0.1)).item<double>() == 0x1.998p-4);
+}
+
+TEST_CASE("asarray of an array keeps its dtype and session, unless told", "[host]") {
+    const Session other;
+    const Array x = asarray({1.5, -2.5}, float32, other);
+    check(asarray(x), {float32, 2, {1.5, -2.5}});
+    check(asarray(flip(x), int8), {int8, 2, {-2, 1}});
+    CHECK(asarray(x, int8).session() == other);
+    Array moved = asarray(x, {}, Session::current());
+    CHECK(moved.session() == Session::current());
+    moved.at(0) = 0;
+    check(x, {float32, 2, {1.5, -2.5}});
+    check_error(StatusCode::InvalidArgument, {}, [] { asarray(Array()); });
 }
 
 TEST_CASE("raw memory need not be aligned, and any byte but zero is true", "[host]") {

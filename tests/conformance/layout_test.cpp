@@ -3,12 +3,15 @@
 
 #include <keel/keel.hpp>
 
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace keel::reference {
 namespace {
+
+constexpr std::array lowered_dtypes{float16, bfloat16, complex64, complex128};
 
 void check_layouts(Random& random, DType dtype, const Shape& shape, Layout left, Layout right) {
     check_function(function(dtype == bool_ ? "bitwise_xor" : "subtract"),
@@ -168,6 +171,53 @@ TEST_CASE("large transposes are right for each element size", "[layout][large]")
         for (const Shape& shape : {Shape(256, 256), Shape(517, 263), Shape(67, 5, 259)}) {
             check_copy(random, dtype, shape, Layout::Transposed);
         }
+    }
+}
+
+TEST_CASE("the further functions take views, and empty and 0-d arrays", "[layout][sampled]") {
+    Random random(12);
+    for (const Function& function : further_functions()) {
+        std::vector<Layout> layouts(all_layouts.begin(), all_layouts.end());
+        if (is_sampling()) layouts = {random.pick(all_layouts)};
+        for (const Layout layout : layouts) {
+            const Twin x = sample(random, float32, {5, 21}, Values::Spread, layout);
+            check_function(function, std::vector<Twin>(function.arity(), x), words(name(layout)));
+        }
+        for (const Shape& shape : {Shape(), Shape(3, 0, 2)}) {
+            if (is_sampling() && shape.empty()) continue;
+            const Twin x = sample(random, float64, shape, Values::Spread);
+            check_function(function, std::vector<Twin>(function.arity(), x));
+        }
+    }
+}
+
+TEST_CASE("halves and complex numbers are read in every layout", "[layout][sampled]") {
+    Random random(13);
+    for (const Layout layout : all_layouts) {
+        for (const DType dtype : sampled(lowered_dtypes, name(layout))) {
+            check_copy(random, dtype, {9, 17}, layout);
+            check_layouts(random, dtype, {9, 17}, layout, Layout::Dense);
+            if (!is_sampling()) check_copy(random, dtype, highest_rank_shape(), layout);
+        }
+    }
+}
+
+TEST_CASE("halves and complex numbers are handled to the end of a vector or tile",
+          "[layout][tiling]") {
+    Random random(14);
+    for (const DType dtype : {float16, complex64, complex128}) {
+        for (const std::int64_t size : {1, 7, 8, 33, 257, 1025}) {
+            check_layouts(random, dtype, size, Layout::Dense, Layout::Offset);
+        }
+        check_layouts(random, dtype, {33, 31}, Layout::Transposed, Layout::Reversed);
+    }
+}
+
+TEST_CASE("halves and complex numbers are split over threads without gaps", "[layout][large]") {
+    Random random(15);
+    for (const DType dtype : {bfloat16, complex128}) {
+        check_layouts(random, dtype, 65'537, Layout::Offset, Layout::Dense);
+        check_copy(random, dtype, {517, 263}, Layout::Transposed);
     }
 }
 

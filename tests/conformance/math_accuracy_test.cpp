@@ -56,7 +56,8 @@ constexpr std::array math_functions{
     unary<sinh, sinhl>("sinh"),     unary<cosh, coshl>("cosh"),    unary<tanh, tanhl>("tanh"),
     unary<asinh, asinhl>("asinh"),  unary<acosh, acoshl>("acosh"), unary<atanh, atanhl>("atanh"),
     unary<erf, erfl>("erf"),        binary<pow, powl>("pow"),      binary<atan2, atan2l>("atan2"),
-    binary<hypot, hypotl>("hypot"),
+    binary<hypot, hypotl>("hypot"), unary<cbrt, cbrtl>("cbrt"),    unary<exp2, exp2l>("exp2"),
+    unary<erfc, erfcl>("erfc"),
 };
 
 const MathFunction& math_function(std::string_view name) {

@@ -21,6 +21,20 @@ bool is_near(const Array& actual, double expected, double relative_error) {
     return std::abs(actual.item<double>() / expected - 1) <= relative_error;
 }
 
+TEST_CASE("a device keeps subnormals and rounds division correctly, or says that it does not",
+          "[numerics]") {
+    const DeviceInfo device = Session::current().device();
+    const Array tiny = upload(filled(float32, 9, least_normal(float32))) * 0.25;
+    const bool flushes = !difference(download(tiny), filled(float32, 9, 0x1p-128L)).empty();
+    CHECK((device.flushes_subnormals || !flushes));
+
+    Random random(1);
+    const Twin a = sample(random, float32, 500, Values::Spread);
+    const Twin b = sample(random, float32, 500, Values::Spread);
+    check(a.actual / b.actual, evaluate(function("divide"), {a.expected, b.expected}).value(), "",
+          {.epsilons = device.rounds_division_correctly ? 0 : 3});
+}
+
 TEST_CASE("a billion float32 ones sum to a billion", "[numerics][.full]") {
     CHECK(is_near(sum(ones(1'000'000'000, float32)), 1e9, 1e-6));
 }
@@ -91,6 +105,16 @@ TEST_CASE("integers are not squeezed through a narrower type", "[numerics]") {
     check(asarray(std::uint8_t{44}) == 300, {bool_, {}, {0}});
     check(pow(asarray(-5), 2), {int32, {}, {25}});
     check(pow(asarray(std::int64_t{123'456'789}), 2), {int64, {}, {15'241'578'750'190'521}});
+}
+
+TEST_CASE("int32 with float32 gives float64, and so does dividing integers", "[numerics]") {
+    check(asarray(16'777'217) + asarray(0.5F), {float64, {}, {16'777'217.5}});
+    check(asarray(std::int8_t{1}) / asarray(std::int8_t{3}), {float64, {}, {1.0 / 3}});
+}
+
+TEST_CASE("float16 with bfloat16 gives float32, which holds both", "[numerics]") {
+    check(asarray(Float16(1 + 0x1p-10)) * asarray(BFloat16(0x1p100)),
+          {float32, {}, {0x1p100 + 0x1p90}});
 }
 
 TEST_CASE("an overlapping right side is read before it is written", "[numerics][quick]") {

@@ -1,7 +1,9 @@
 #include "conformance/programs/random_program.hpp"
 
+#include "conformance/reference/samples.hpp"
 #include "support/catch.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <cstdlib>
@@ -26,9 +28,10 @@ std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
     return number;
 }
 
-void run_programs(ProgramKind kind, std::uint64_t usual_first_seed, std::uint64_t usual_count) {
+void run_programs(ProgramKind kind, std::uint64_t usual_first_seed, std::uint64_t usual_count,
+                  std::uint64_t limit = UINT64_MAX) {
     const std::uint64_t first_seed = setting("KEEL_TEST_SEED", usual_first_seed);
-    const std::uint64_t count = setting("KEEL_TEST_PROGRAMS", usual_count);
+    const std::uint64_t count = std::min(setting("KEEL_TEST_PROGRAMS", usual_count), limit);
     REQUIRE(count > 0);
     for (std::uint64_t i = 0; i < count; ++i) {
         // In scope while the program runs, so that even a crash is reported with its seed.
@@ -52,6 +55,11 @@ TEST_CASE("random programs on several tiles match the eager reference", "[progra
     run_programs(ProgramKind::Tiled, 10'000, 500);
 }
 
+TEST_CASE("random programs on halves and complex numbers match the eager reference",
+          "[programs][sampled]") {
+    run_programs(ProgramKind::Lowered, 40'000, 1'000, is_sampling() ? 3 : UINT64_MAX);
+}
+
 TEST_CASE("long random programs without a read match the eager reference", "[programs][large]") {
     run_programs(ProgramKind::Long, 20'000, 20);
 }
@@ -65,6 +73,7 @@ TEST_CASE("many random programs match the eager reference", "[programs][.full]")
     run_programs(ProgramKind::Tiled, 200'000, 3'000);
     run_programs(ProgramKind::Long, 300'000, 100);
     run_programs(ProgramKind::Shared, 400'000, 100);
+    run_programs(ProgramKind::Lowered, 500'000, 10'000);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <complex>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -67,8 +68,8 @@ TEST_CASE("a saved file has the bytes that NumPy writes") {
 
 TEST_CASE("every dtype and shape comes back from a file as it went in") {
     const Folder folder;
-    for (const DType dtype :
-         {bool_, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64}) {
+    for (const DType dtype : {bool_, int8, int16, int32, int64, uint8, uint16, uint32, uint64,
+                              float16, float32, float64, complex64, complex128}) {
         for (const Shape& shape :
              {Shape{}, Shape{0, 3}, Shape{7}, Shape{301, 2, 503}, Shape::filled(32, 1)}) {
             CAPTURE(dtype, shape);
@@ -99,6 +100,46 @@ TEST_CASE("files of either order, either endianness and each version are read") 
           std::vector{7.0});
 }
 
+TEST_CASE("halves and complex numbers are saved as NumPy saves them") {
+    const Folder folder;
+    const auto bytes = [](const std::string& descr, const std::string& data) {
+        std::string text = header(descr, "(2,)");
+        text.resize(117, ' ');
+        return npy(text + "\n", data);
+    };
+    save(folder.file(), asarray({1.0, -0.1}, float16));
+    CHECK(contents(folder.file()) == bytes("<f2", "\0\x3c\x66\xae"s));
+    save(folder.file(), flip(asarray({std::complex(0.5F, 0.0F), std::complex(1.0F, -2.0F)})));
+    CHECK(contents(folder.file()) == bytes("<c8", "\0\0\x80\x3f\0\0\0\xc0\0\0\0\x3f\0\0\0\0"s));
+}
+
+TEST_CASE("a big-endian complex number has its bytes swapped part by part") {
+    using Values = std::vector<std::complex<double>>;
+    const Folder folder;
+    const auto read = [&](const std::string& descr, const std::string& data, DType dtype) {
+        const Array array = load(folder.holding(npy(header(descr, "(1,)"), data)));
+        CHECK(array.dtype() == dtype);
+        return array.to_vector<std::complex<double>>();
+    };
+    CHECK(read(">f2", "\x3e\0"s, float16) == Values{{1.5, 0}});
+    CHECK(read(">c8", "\x3f\x80\0\0\xc0\0\0\0"s, complex64) == Values{{1, -2}});
+    CHECK(read(">c16", "\x3f\xf8\0\0\0\0\0\0\xc0\0\0\0\0\0\0\0"s, complex128) == Values{{1.5, -2}});
+    CHECK(read("<c16", "\0\0\0\0\0\0\xf8\x3f\0\0\0\0\0\0\0\xc0"s, complex128) == Values{{1.5, -2}});
+}
+
+TEST_CASE("bfloat16, which the format lacks, is refused before a file is made") {
+    const Folder folder;
+    Status status;
+    try {
+        save(folder.file(), ones(2, bfloat16));
+    } catch (const Error& error) {
+        status = error.status();
+    }
+    CHECK(status.code() == StatusCode::Unsupported);
+    CHECK_THAT(status.message(), ContainsSubstring("save") && ContainsSubstring("bfloat16"));
+    CHECK(folder.entries() == 0);
+}
+
 TEST_CASE("a file that cannot be loaded is an error that names it and the cause") {
     const auto [bytes, cause] = GENERATE(table<std::string, const char*>({
         {"", "empty"},
@@ -112,7 +153,8 @@ TEST_CASE("a file that cannot be loaded is an error that names it and the cause"
         {npy(header("<f4", "(4294967296, 4294967296)"), ""), "too large"},
         {npy(header("<f4", "(1000000000000,)"), "1234"),
          "needs 4000000000000 bytes, and 4 are there"},
-        {npy(header("<c8", "(1,)"), ""), "complex numbers"},
+        {npy(header("<c32", "(1,)"), ""), "<c32"},
+        {npy(header("<c8", "(1,)"), "1234"), "needs 8 bytes, and 4 are there"},
         {npy(header("<U3", "(1,)"), ""), "strings"},
         {npy(header("<q9", "(1,)"), ""), "unknown dtype '<q9'"},
     }));

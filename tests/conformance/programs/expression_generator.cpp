@@ -30,7 +30,7 @@ Shape ExpressionGenerator::any_shape() {
 }
 
 DType ExpressionGenerator::any_dtype() {
-    return random_.percent(75) ? palette_.usual_dtype : random_.pick(all_dtypes);
+    return random_.percent(75) ? palette_.usual_dtype : random_.pick(palette_.other_dtypes);
 }
 
 Dims ExpressionGenerator::permutation(std::size_t rank) {
@@ -166,7 +166,8 @@ Term ExpressionGenerator::operand(const Shape& shape, int depth) {
     if (choice < 12) return input(shape);
     if (choice < 75) return fitted(expression(depth), shape);
     if (choice < 77) return number(random_.percent(50));
-    if (choice < 90 || !is_float(palette_.usual_dtype)) return number(random_.between(-2, 5));
+    if (choice < 90 || kind(palette_.usual_dtype) < Kind::Float)
+        return number(random_.between(-2, 5));
     return number(random_.pick(std::array{0.5, -1.5, 0.1, 1.0, -0.0, 3.0}));
 }
 
@@ -193,7 +194,8 @@ Term ExpressionGenerator::elementwise(const Term& x, int depth) {
 Term ExpressionGenerator::selection(const Term& x, int depth) {
     const Term limit = operand(x.shape(), 0);
     const Term other = operand(x.shape(), depth);
-    const Term condition = call(function("less"), {x, limit}).value();
+    const bool has_order = !is_complex(x.dtype()) && !is_complex(limit.dtype());
+    const Term condition = call(function(has_order ? "less" : "not_equal"), {x, limit}).value();
     return (random_.percent(50) ? where(condition, x, other) : where(condition, other, x))
         .value_or(x);
 }
@@ -217,6 +219,9 @@ Term ExpressionGenerator::reduced(const Term& x) {
     const Dims axes = some_axes(x.shape().size());
     const bool keepdims = random_.percent(50);
     if (chosen.needs_elements() && count(x.shape()) == 0) return x;
+    // Of a complex product or mean, the last bits are open.
+    const bool is_exact = chosen.name == "sum" || chosen.family == Reduction::Family::Truth;
+    if (is_complex(x.dtype()) && !is_exact) return x;
     const bool order_matters =
         chosen.family == Reduction::Family::Total || chosen.family == Reduction::Family::Statistic;
     return reduce(chosen, order_matters && !sums_as_a_tree_ ? astype(x, int32) : x, axes, keepdims);

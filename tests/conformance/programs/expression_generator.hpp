@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace keel::reference {
@@ -19,6 +20,7 @@ struct Palette {
     std::int64_t max_rank;
     std::int64_t max_elements;
     DType usual_dtype;
+    std::span<const DType> other_dtypes = all_dtypes;
 };
 
 /// Draws valid expressions over a program's variables. It keeps no handle to any array, so what

@@ -18,6 +18,13 @@ namespace keel::reference {
 namespace {
 
 Palette draw_palette(Random& random, ProgramKind kind) {
+    if (kind == ProgramKind::Lowered) {
+        Palette palette =
+            draw_palette(random, random.percent(90) ? ProgramKind::Tiny : ProgramKind::Tiled);
+        palette.usual_dtype = random.pick(std::array{float16, bfloat16, complex64, complex128});
+        palette.other_dtypes = every_dtype;
+        return palette;
+    }
     const DType dtype = random.percent(70) ? random.pick(std::array{float32, float64, int32})
                                            : random.pick(all_dtypes);
     if (kind == ProgramKind::Shared) {
@@ -144,6 +151,7 @@ private:
         Term value = generator_.operand(at(x.expected, subscript).shape, depth());
         if (value.scalar && kind(x.dtype()) == Kind::Unsigned)
             value = number(random_.between(0, 9));
+        if (is_complex(value.dtype()) && !is_complex(x.dtype())) value = astype(value, x.dtype());
         log(x.text + ".at" + source_text(subscript) + " = " + value.text);
         x.actual.at(subscript) = value.operand();
         assign(x.expected, subscript, value.expected);

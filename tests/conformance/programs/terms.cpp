@@ -34,13 +34,15 @@ std::string index_text(const Index& index) {
 }
 
 Term without_negative_zero(const Term& x) {
-    return is_float(x.dtype()) ? call(function("add"), {x, number(0)}).value() : x;
+    return kind(x.dtype()) >= Kind::Float ? call(function("add"), {x, number(0)}).value() : x;
 }
 
 Term small_and_whole(const Term& x) {
-    const bool already = std::ranges::all_of(x.expected.values, [](Number value) {
+    const auto fits = [](Number value) {
         return std::abs(value) <= 128 && value == std::trunc(value);
-    });
+    };
+    const bool already = std::ranges::all_of(x.expected.values, fits) &&
+                         std::ranges::all_of(x.expected.imaginary, fits);
     return already ? x : astype(astype(x, int8), x.dtype() == float64 ? float64 : float32);
 }
 
@@ -93,6 +95,9 @@ Term broadcast_to(const Term& x, const Shape& shape) {
 }
 
 Term astype(const Term& x, DType dtype) {
+    if (is_complex(x.dtype()) && !is_complex(dtype) && dtype != bool_) {
+        return astype(call(function("real"), {x}).value(), dtype);
+    }
     const std::string name(dtype == bool_ ? "bool_" : to_string(dtype));
     return {astype(x.actual, dtype), astype(x.expected, dtype),
             call_text("astype", {x.text, name})};
@@ -120,7 +125,7 @@ Term reduce(const Reduction& reduction, const Term& x, const Dims& axes, bool ke
 }
 
 Term exact_matmul(const Term& a, const Term& b) {
-    const bool rounds = is_float(promote({a.dtype(), b.dtype()}));
+    const bool rounds = kind(promote({a.dtype(), b.dtype()})) >= Kind::Float;
     const Term left = rounds ? small_and_whole(a) : a;
     const Term right = rounds ? small_and_whole(b) : b;
     return without_negative_zero({matmul(left.actual, right.actual),
@@ -138,7 +143,7 @@ std::optional<Term> call(const Function& function, const std::vector<Term>& oper
         texts.push_back(operand.text);
     }
     Result<Table> expected = evaluate(function, arguments);
-    if (!expected) return {};
+    if (!expected || precision_of(function, arguments) >= Precision::Approximate) return {};
     Term result{function(actual), *std::move(expected), call_text(function.name, texts)};
     if (function.precision == Precision::ExceptSignOfZero) return without_negative_zero(result);
     return result;

@@ -41,13 +41,14 @@ Term reshape(const Term& x, const Shape& shape);
 Term permute_dims(const Term& x, const Dims& axes);
 Term flip(const Term& x, const Dims& axes);
 Term broadcast_to(const Term& x, const Shape& shape);
+/// Takes the real part first where Keel would refuse to drop the other.
 Term astype(const Term& x, DType dtype);
 Term concat(const std::vector<Term>& parts, std::size_t axis);
 Term reduce(const Reduction& reduction, const Term& x, const Dims& axes, bool keepdims);
 /// First makes floats into small whole numbers, whose products add up exactly in any order.
 Term exact_matmul(const Term& a, const Term& b);
 
-// Nothing, where the reference refuses the operands.
+// Nothing, where the reference refuses the operands, or has no exact result for them.
 std::optional<Term> call(const Function& function, const std::vector<Term>& operands);
 std::optional<Term> where(const Term& condition, const Term& a, const Term& b);
 

@@ -109,6 +109,8 @@ constexpr auto complex_forms = std::to_array<ComplexForm>({
     {"sign", direction, Approximate},
     {"sqrt", [](Z z, Z, DType) { return std::sqrt(z); }, Approximate},
     {"exp", [](Z z, Z, DType) { return std::exp(z); }, Approximate},
+    {"rsqrt", [](Z z, Z, DType) { return 1.0L / std::sqrt(z); }, Approximate},
+    {"exp2", [](Z z, Z, DType) { return std::exp(z * std::numbers::ln2_v<Number>); }, Approximate},
     {"expm1", exp_minus_one, Approximate},
     {"log", [](Z z, Z, DType) { return std::log(z); }, Approximate},
     {"log1p", log_of_one_plus, Approximate},
