@@ -1,10 +1,13 @@
 #include "conformance/reference/checks.hpp"
+#include "conformance/reference/strict_session.hpp"
+#include "conformance/reference/trials.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace keel::reference {
@@ -204,6 +207,151 @@ TEST_CASE("parts that do not join are an error that names their shapes", "[manip
     check_error(out_of_range, {"stack"}, [&] { stack({x, x}, -4); });
     check_error(invalid, {"stack"}, [] { stack({}); });
     check_error(invalid, {"stack", "32"}, [] { stack({zeros(highest_rank_shape())}); });
+}
+
+TEST_CASE("ravel, swapaxes and moveaxis take every dtype and layout", "[manipulation][sampled]") {
+    Random random(7);
+    for (const Trial& trial : trials(every_dtype, "axes")) {
+        const Twin x = sample(random, trial.dtype, {2, 3, 4, 5}, Values::Edges, trial.layout);
+        const std::string context = words(trial);
+        check(ravel(x.actual), reshape(x.expected, 120), context);
+        check(swapaxes(x.actual, 0, -2), permute_dims(x.expected, {2, 1, 0, 3}), context);
+        check(swapaxes(x.actual, 1, 1), x.expected, context);
+        check(moveaxis(x.actual, 0, -1), permute_dims(x.expected, {1, 2, 3, 0}), context);
+        check(moveaxis(x.actual, {-1, 0}, {1, 2}), permute_dims(x.expected, {1, 3, 0, 2}), context);
+        check(moveaxis(x.actual, {0, 1}, {3, 2}), permute_dims(x.expected, {2, 3, 1, 0}), context);
+    }
+    check(ravel(asarray(7)), {int32, 1, {7}});
+    check(ravel(zeros({2, 0})), {float64, 0});
+    check(swapaxes(zeros({2, 0}), 0, 1), {float64, {0, 2}});
+    check(moveaxis(zeros({2, 0, 3}), 2, 0), {float64, {3, 2, 0}});
+    check(moveaxis(asarray(7), {}, {}), {int32, {}, {7}});
+}
+
+TEST_CASE("arrays and shapes broadcast together", "[manipulation][sampled]") {
+    CHECK(keel::broadcast_shapes({}) == Shape());
+    CHECK(keel::broadcast_shapes({Shape(2, 0)}) == Shape(2, 0));
+    CHECK(keel::broadcast_shapes({{5, 1, 1}, {3, 1}, {}, 4}) == Shape(5, 3, 4));
+    CHECK(keel::broadcast_shapes({{2, 1}, 0}) == Shape(2, 0));
+    CHECK(broadcast_arrays({}).empty());
+    Random random(8);
+    for (const Trial& trial : trials(every_dtype, "broadcast_arrays")) {
+        const Twin x = sample(random, trial.dtype, {3, 1, 5}, Values::Edges, trial.layout);
+        const Twin y = twin(counting(int8, {2, 1}));
+        const std::vector<Array> all = broadcast_arrays({x.actual, y.actual, asarray(true)});
+        REQUIRE(all.size() == 3);
+        check(all[0], broadcast_to(x.expected, {3, 2, 5}), words(trial));
+        check(all[1], broadcast_to(y.expected, {3, 2, 5}));
+        check(all[2], filled(bool_, {3, 2, 5}, 1));
+    }
+    check(broadcast_arrays({zeros(0), ones({2, 1})}).at(1), {float64, {2, 0}});
+}
+
+/// Checks that part `i` is `x[:, cuts[i]]`.
+void check_parts(const std::vector<Array>& parts, const Table& x, const Subscript& cuts) {
+    REQUIRE(parts.size() == cuts.size());
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        check(parts[i], at(x, {slice(), cuts[i]}), words("part", i));
+    }
+}
+
+TEST_CASE("unstack and split cut an axis as NumPy does", "[manipulation][sampled]") {
+    Random random(9);
+    for (const Trial& trial : trials(every_dtype, "split")) {
+        INFO(trial);
+        const Twin x = sample(random, trial.dtype, {3, 6, 5}, Values::Edges, trial.layout);
+        check_parts(unstack(x.actual, -2), x.expected, {0, 1, 2, 3, 4, 5});
+        check_parts(split(x.actual, 3, 1), x.expected, {slice(2), slice(2, 4), slice(4, 6)});
+        check_parts(split(x.actual, 1, 1), x.expected, {slice()});
+        check_parts(split(x.actual, {4}, 1), x.expected, {slice(4), slice(4, 6)});
+        check_parts(split(x.actual, std::vector<std::int64_t>(), 1), x.expected, {slice()});
+        check_parts(split(x.actual, {-2, 1, 9}, -2), x.expected,
+                    {slice(4), slice(0), slice(1, 6), slice(0)});
+    }
+    check(unstack(asarray({4, 5})).at(1), {int32, {}, {5}});
+    check(split(asarray({4, 5}), 2).at(1), {int32, 1, {5}});
+    CHECK(unstack(zeros({0, 2})).empty());
+    check_parts(split(zeros({2, 0}), 2, 1), {float64, {2, 0}}, {slice(), slice()});
+}
+
+Table windows(Table x, const Shape& window, const Dims& axes) {
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        Subscript subscript(x.shape.size(), slice());
+        subscript.emplace_back(newaxis);
+        std::vector<Table> shifted;
+        shifted.reserve(window[i]);
+        for (std::int64_t k = 0; k < window[i]; ++k) {
+            subscript.at(axes[i]) = slice(k, x.shape[axes[i]] - window[i] + 1 + k);
+            shifted.push_back(at(x, subscript));
+        }
+        x = concat(shifted, x.shape.size());
+    }
+    return x;
+}
+
+TEST_CASE("sliding_window gives every window", "[manipulation][sampled]") {
+    check(sliding_window(asarray({1, 2, 3, 4}), 3), {int32, {2, 3}, {1, 2, 3, 2, 3, 4}});
+    check(sum(sliding_window(arange(5), 2), -1), {int64, 4, {1, 3, 5, 7}});
+    check(sliding_window(zeros({0, 4}), 2, 1), {float64, {0, 3, 2}});
+    check(sliding_window(asarray(7), {}), {int32, {}, {7}});
+    Random random(10);
+    for (const Trial& trial : trials(every_dtype, "sliding_window")) {
+        const Twin x = sample(random, trial.dtype, {5, 7}, Values::Edges, trial.layout);
+        const std::string context = words(trial);
+        check(sliding_window(x.actual, {2, 3}), windows(x.expected, {2, 3}, {0, 1}), context);
+        check(sliding_window(x.actual, 7, -1), windows(x.expected, 7, 1), context);
+        check(sliding_window(x.actual, {3, 2}, {1, 0}), windows(x.expected, {3, 2}, {1, 0}),
+              context);
+    }
+}
+
+TEST_CASE("a write to one window changes no other", "[manipulation]") {
+    Array pairs = sliding_window(asarray({1, 2, 3, 4}), 2);
+    pairs.at(0, 1) = 9;
+    check(pairs, {int32, {3, 2}, {1, 9, 2, 3, 3, 4}});
+}
+
+TEST_CASE("views of stored elements take no memory and no launch", "[manipulation]") {
+    const Session session = strict_session();
+    const Array x = upload(counting(float32, {6, 8}), session);
+    const Stats before = session.stats();
+    eval({ravel(x), swapaxes(x, 0, 1), moveaxis(x, 0, 1), sliding_window(x, {2, 3}),
+          unstack(x, 1).at(3), split(x, 2).at(1), broadcast_arrays({x, x(0)}).at(1)});
+    CHECK(session.stats().allocations == before.allocations);
+    CHECK(session.stats().launches == before.launches);
+}
+
+TEST_CASE("concat without an axis joins the flattened arrays", "[manipulation]") {
+    check(keel::concat({transpose(asarray({{1, 2}, {3, 4}})), zeros({0, 3}, int8), asarray(7)}, {}),
+          {int32, 5, {1, 3, 2, 4, 7}});
+}
+
+TEST_CASE("axes that cannot be moved, cut or slid along are an error", "[manipulation]") {
+    const Array x = zeros({2, 3});
+    check_error(out_of_range, {"swapaxes", "axis 2"}, [&] { swapaxes(x, 0, 2); });
+    check_error(out_of_range, {"moveaxis", "axis -3"}, [&] { moveaxis(x, -3, 0); });
+    check_error(out_of_range, {"moveaxis", "axis 2"}, [&] { moveaxis(x, 0, 2); });
+    check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, 1}, 0); });
+    check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, -2}, {0, 1}); });
+    check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, 1}, {1, 1}); });
+    check_error(invalid, {"broadcast_shapes", "(2, 3)", "(4,)"},
+                [] { keel::broadcast_shapes({{2, 3}, 4}); });
+    check_error(invalid, {"broadcast_shapes", "-1"}, [] { keel::broadcast_shapes({{-1, 3}, 3}); });
+    check_error(invalid, {"broadcast_arrays", "(2, 3)", "(4,)"},
+                [&] { broadcast_arrays({x, zeros(4)}); });
+    check_error(out_of_range, {"unstack", "axis 0"}, [] { unstack(zeros({})); });
+    check_error(out_of_range, {"split", "axis 2"}, [&] { split(x, 1, 2); });
+    check_error(out_of_range, {"split", "axis 2"}, [&] { split(x, {1}, 2); });
+    check_error(invalid, {"split", "3", "2"}, [&] { split(x, 2, 1); });
+    check_error(invalid, {"split", "0"}, [&] { split(x, 0); });
+    check_error(invalid, {"split", "-1"}, [&] { split(x, -1); });
+    check_error(invalid, {"sliding_window", "4", "3"}, [&] { sliding_window(x, 4, 1); });
+    check_error(invalid, {"sliding_window", "-1"}, [&] { sliding_window(x, -1, 1); });
+    check_error(invalid, {"sliding_window", "(2,)"}, [&] { sliding_window(x, 2); });
+    check_error(out_of_range, {"sliding_window", "axis 2"}, [&] { sliding_window(x, 1, 2); });
+    check_error(invalid, {"sliding_window", "32"},
+                [] { sliding_window(zeros(highest_rank_shape()), 1, 0); });
+    check_error(invalid, {"ravel"}, [] { ravel(Array()); });
 }
 
 }  // namespace

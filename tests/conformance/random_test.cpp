@@ -266,7 +266,7 @@ TEST_CASE("random numbers are the same for any number of threads", "[random][lar
 }
 
 TEST_CASE("random functions refuse a dtype that is not a float", "[random]") {
-    for (const DType dtype : reference::all_dtypes) {
+    for (const DType dtype : reference::every_dtype) {
         if (reference::is_float(dtype)) continue;
         reference::check_error(StatusCode::InvalidType, {"uniform", to_string(dtype)},
                                [&] { random::uniform(1, {3}, dtype); });

@@ -1,10 +1,12 @@
 #include "conformance/reference/checks.hpp"
 #include "conformance/reference/strict_session.hpp"
+#include "conformance/reference/trials.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -246,6 +248,124 @@ TEST_CASE("a write that is refused leaves the array as it was", "[writing]") {
     check_error(StatusCode::InvalidType, {"float64", "uint8"}, [&] { a /= 2; });
     check_error(StatusCode::InvalidType, {"float64", "uint8"}, [&] { a.at(0) *= 0.5; });
     check(a, counting(uint8, {2, 3}));
+}
+
+/// Checks that the step allocates and transfers far less than a matrix of 1 MiB, in few launches.
+void check_cheap(const Session& session, const std::function<void()>& step,
+                 Location location = Location::current()) {
+    const Stats before = session.stats();
+    step();
+    const Stats after = session.stats();
+    INFO("line " << location.line());
+    CHECK(after.bytes_allocated - before.bytes_allocated < 64 * 1024);
+    CHECK(after.bytes_transferred - before.bytes_transferred < 16 * 1024);
+    CHECK(after.launches - before.launches <= 12);
+}
+
+TEST_CASE("a small indexed read or write of a large array costs the slice", "[writing][sampled]") {
+    const Session session = strict_session();
+    const Session::Scope scope(session);
+    const Array rows = asarray({3, 500, 7});
+    const Array columns = asarray({1, 2, -1});
+    const Array mask = eval(arange(512) == 9);
+    for (const bool transposed : thinned<bool>({false, true}, "cost")) {
+        INFO("transposed: " << transposed);
+        Array a = asarray(std::vector<float>(512 * 512, 1), {512, 512});
+        if (transposed) a = transpose(a);
+        const auto check_picked = [&](Number expected) {
+            check(a(rows, columns), filled(float32, 3, expected));
+        };
+        check_cheap(session, [&] { check_picked(1); });
+        check_cheap(session, [&] { check(transpose(a)(columns, rows), filled(float32, 3, 1)); });
+        check_cheap(session, [&] { check(take(a, rows, 1), filled(float32, {512, 3}, 1)); });
+        check_cheap(session, [&] {
+            a.at(rows, columns) = 2;
+            check_picked(2);
+        });
+        check_cheap(session, [&] {
+            a.at(rows, columns).add(a(rows, columns));
+            check_picked(4);
+        });
+        check_cheap(session, [&] {
+            a.at(rows) += a(0);
+            check_picked(5);
+        });
+        check_cheap(session, [&] {
+            a.at(mask) = a(1) * 6;
+            check(a(9), filled(float32, 512, 6));
+        });
+        check_cheap(session, [&] {
+            const Array row = a(9);
+            const Array corner = a(9, 0);
+            a.at(9) = row + corner;
+            check(a(9), filled(float32, 512, 12));
+            check(row, filled(float32, 512, 6));
+            check(corner, {float32, {}, {6}});
+        });
+    }
+}
+
+// Two unblocked Cholesky factorisations of the leading n by n elements, into their lower triangle.
+
+void factor_by_columns(Array& a, std::int64_t n) {
+    for (std::int64_t j = 0; j < n; ++j) {
+        const Slice below = slice(j + 1, n);
+        const Array row = a(j, slice(j));
+        const Array pivot = sqrt(a(j, j) - sum(row * row));
+        a.at(j, j) = pivot;
+        a.at(below, j) = (a(below, j) - sum(a(below, slice(j)) * row, 1)) / pivot;
+    }
+}
+
+void factor_by_updates(Array& a, std::int64_t n) {
+    for (std::int64_t j = 0; j < n; ++j) {
+        const Slice below = slice(j + 1, n);
+        a.at(j, j) = sqrt(a(j, j));
+        const Array pivot = a(j, j);
+        a.at(below, j) /= pivot;
+        const Array column = a(below, j);
+        a.at(below, below) -= column(slice(), newaxis) * column;
+    }
+}
+
+/// Factors the corner of a `size` by `size` matrix, and gives how far the memory in use grew, as a
+/// part of that matrix. The factor holds small integers, so nothing is rounded.
+double growth_in_factoring(void (*factor)(Array&, std::int64_t), std::int64_t n,
+                           std::int64_t size) {
+    Random random(5);
+    Table lower = random_table(random, float64, {n, n}, Values::Small);
+    std::vector<double> product(size * size);
+    for (std::int64_t i = 0; i < n; ++i) {
+        for (std::int64_t j = i; j < n; ++j) lower.values[i * n + j] = i == j ? 2 : 0;
+        for (std::int64_t j = 0; j <= i; ++j) {
+            Number total = 0;
+            for (std::int64_t k = 0; k <= j; ++k) {
+                total += lower.values[i * n + k] * lower.values[j * n + k];
+            }
+            product[i * size + j] = product[j * size + i] = static_cast<double>(total);
+        }
+    }
+    const Session session = strict_session();
+    Array a = asarray(product, {size, size}, session);
+    session.reset_peak_bytes();
+    const std::int64_t before = session.stats().bytes_in_use;
+    factor(a, n);
+    eval(a);
+    const std::int64_t growth = session.stats().peak_bytes - before;
+    check(tril(a(slice(n), slice(n))), lower, {}, {.any_zero = true});
+    return static_cast<double>(growth) / static_cast<double>(product.size() * sizeof(double));
+}
+
+TEST_CASE("a Cholesky factorisation of a corner does not copy the matrix", "[writing]") {
+    CHECK(growth_in_factoring(factor_by_columns, 7, 256) < 0.25);
+    CHECK(growth_in_factoring(factor_by_updates, 7, 256) < 0.25);
+}
+
+TEST_CASE("a Cholesky factorisation written with at makes no full copy",
+          "[writing][large][sampled]") {
+    if (is_sampling()) KEEL_SKIP("the factorisation of a corner runs the same kernels");
+    CHECK(growth_in_factoring(factor_by_columns, 96, 96) < 0.5);
+    CHECK(growth_in_factoring(factor_by_updates, 96, 96) < 0.5);
 }
 
 }  // namespace
