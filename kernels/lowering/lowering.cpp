@@ -49,7 +49,8 @@ std::vector<Binding> lower_bindings(const std::vector<Parameter>& parameters,
         binding.offset *= 2;
         binding.size *= 2;
         for (std::int64_t& stride : binding.strides) stride *= 2;
-        if (splits(parameters[i])) ++result.emplace_back(Binding(binding)).offset;
+        if (!splits(parameters[i])) continue;
+        result.push_back({binding.memory, binding.offset + 1, binding.strides});
     }
     return result;
 }

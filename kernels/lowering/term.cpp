@@ -32,7 +32,7 @@ Term Term::literal(double number) const {
 Term apply(Opcode opcode, TermOrNumber a, TermOrNumber b) {
     const Term first = a.beside(b);
     const bool compares = opcode >= Opcode::Equal && opcode <= Opcode::LessEqual;
-    return first.apply(opcode, compares ? bool_ : first.dtype(), b.beside(a));
+    return first.apply(opcode, compares ? bool_ : first.dtype(), b.beside(a), {});
 }
 
 Term select(Term condition, TermOrNumber a, TermOrNumber b) {

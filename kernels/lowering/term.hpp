@@ -16,8 +16,9 @@ public:
     ValueId id() const noexcept { return id_; }
     DType dtype() const noexcept { return program_->code[id_].dtype; }
 
-    /// The opcode on this value and up to two more.
-    Term apply(Opcode opcode, DType result, Term second = {}, Term third = {}) const;
+    /// The opcode on this value, and on those of the others that are not empty.
+    Term apply(Opcode opcode, DType result, Term second, Term third) const;
+    Term apply(Opcode opcode, DType result) const { return apply(opcode, result, {}, {}); }
     Term apply(Opcode opcode) const { return apply(opcode, dtype()); }
     Term cast(DType to) const { return apply(Opcode::Cast, to); }
     /// A constant of this value's dtype.

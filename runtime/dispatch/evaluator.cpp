@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -59,6 +60,8 @@ std::string Evaluator::explain(Node& root) {
 }
 
 bool Evaluator::run_all(std::span<const Step> steps, ShouldPause should_pause) {
+    const auto let_go = [](std::vector<NodeRef>* nodes) { nodes->clear(); };
+    const std::unique_ptr<std::vector<NodeRef>, decltype(let_go)> at_exit(&kept_, let_go);
     for (const Step& step : steps) {
         // Pausing only after real work means that planning again always gets further.
         if (is_satisfied(step.first())) continue;
@@ -185,6 +188,7 @@ Evaluator::Obstacles Evaluator::attempt_update(Node& node) {
         commit(node, std::move(buffer));
         return {};
     }
+    kept_.insert(kept_.end(), in_place->kept.begin(), in_place->kept.end());
     if (!in_place->store_first.empty()) return std::move(in_place->store_first);
 
     launch_.arguments.outputs[0].memory = base.memory();

@@ -64,6 +64,7 @@ private:
     Launch launch_;
     KernelBuilder builder_;
     Liveness liveness_;
+    std::vector<NodeRef> kept_;  // InPlaceWrite::kept, until the steps have run.
 
     bool explaining_ = false;
     std::vector<std::string> explanation_;

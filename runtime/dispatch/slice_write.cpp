@@ -28,6 +28,21 @@ bool may_see(const Node& reader, const Node& update) {
                        {update.input(1).shape(), update.as<Update>().layout});
 }
 
+// A gather can be stored ahead of its turn only if its positions are a short formula, which waits
+// for no other kernel: that could be this very write. Appends the formula's nodes.
+bool collect_positions(const Node& gather, std::vector<NodeRef>& nodes) {
+    constexpr std::size_t longest = 256;
+    std::size_t next = nodes.size();
+    const std::size_t limit = next + longest;
+    for (nodes.emplace_back(gather.input(1)); next < nodes.size(); ++next) {
+        const Node& node = *nodes[next];
+        const bool is_formula = node.inputs().empty() || node.is<Elementwise>() || node.is<View>();
+        if (!is_formula || next == limit) return false;
+        nodes.insert(nodes.end(), node.inputs().begin(), node.inputs().end());
+    }
+    return true;
+}
+
 }  // namespace
 
 std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& write,
@@ -47,6 +62,7 @@ std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& writ
         const bool sees_write = may_see(*view, update);
         if (sees_write) copied += view->size();
         if (copied >= base.size()) return std::nullopt;
+        if (view->is<Gather>() && !collect_positions(*view, plan.kept)) return std::nullopt;
         // A view that is held for long is cheaper copied once than looked at by every write.
         const bool has_stayed = ++view->marks().moves > 16 + view->size() / 256;
         (sees_write || has_stayed ? plan.store_first : plan.untouched_views)

@@ -17,6 +17,8 @@ struct InPlaceWrite {
     std::vector<NodeRef> store_first;
     /// Views that are still wanted and cannot see the write. They must follow the buffer.
     std::vector<NodeRef> untouched_views;
+    /// Nodes that storing a gather early could free, while later steps still point to them.
+    std::vector<NodeRef> kept;
 };
 
 /// Gives nothing if the base is still wanted, or if copying it is cheaper than working round it.

@@ -36,10 +36,13 @@ DType dtype_of_tensor(const dlpack::Tensor& tensor) {
 }
 
 Shape shape_of_tensor(const dlpack::Tensor& tensor) {
-    if (tensor.ndim < 0 || tensor.ndim > max_ndim || (tensor.ndim > 0 && tensor.shape == nullptr)) {
-        fail(StatusCode::InvalidArgument,
-             "{}: the tensor has {} axes, and needs a shape of 0 to {}", function, tensor.ndim,
-             max_ndim);
+    if (tensor.ndim > 0 && tensor.shape == nullptr) {
+        fail(StatusCode::InvalidArgument, "{}: the tensor has {} axes, and its shape is null",
+             function, tensor.ndim);
+    }
+    if (tensor.ndim < 0 || tensor.ndim > max_ndim) {
+        fail(StatusCode::InvalidArgument, "{}: the tensor has {} axes, and an array has 0 to {}",
+             function, tensor.ndim, max_ndim);
     }
     Shape shape(std::span(tensor.shape, tensor.ndim));
     check_shape(function, shape);

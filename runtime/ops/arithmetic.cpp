@@ -128,7 +128,7 @@ Array fma(Operand a, Operand b, Operand c) {
     const std::array list{a, b, c};
     const Operands operands("fma", list);
     const DType dtype = operands.dtype();
-    if (is_float(dtype)) return operands.apply(Opcode::Fma, dtype);
+    if (is_inexact(dtype)) return operands.apply(Opcode::Fma, dtype);
     return add(multiply(operands.array(0, dtype), operands.array(1, dtype)),
                operands.array(2, dtype));
 }

@@ -36,7 +36,8 @@ Value checked_value(std::string_view function, Scalar scalar, DType dtype) {
         fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : StatusCode::InvalidArgument,
              "{}: {} does not fit in {}", function, to_string(scalar), dtype);
     }
-    // NumPy takes an integer to float32 by way of float64.
+    // NumPy takes an integer to float32 by way of float64, and to a half by way of float32.
+    if (is_half(dtype) && is_integer(scalar.dtype())) return Value::of(scalar).to(dtype);
     return Value::of(is_inexact(dtype) && !is_complex(scalar.dtype()) ? scalar.as<double>()
                                                                       : scalar)
         .to(dtype);

@@ -13,6 +13,7 @@
 #include <keel/reduction.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace keel {
 namespace {
@@ -71,20 +72,22 @@ Array distance(const Array& index, const Shape& covered, const std::int64_t* str
 
 Array checked_indices(std::string_view function, const Array& indices, const Array& x,
                       std::size_t axis, CheckReport report) {
-    Array wide = astype(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
-    if (wide.size() == 0) return wide;
+    if (indices.size() == 0) return astype(indices, int64);
+    const bool is_signed = kind_of(indices.dtype()) == DTypeKind::Signed;
     const Shape shape = x.shape();
+    Array wide = astype(indices, int64);
     // 0, -1, 1, -2, … become 0, 1, 2, 3, …, so the greatest is the index that reaches farthest.
-    const Array farthest = max(astype((wide << 1) ^ (wide >> 63), uint64));
-    const auto judge = [function, shape, axis](std::uint64_t reach) {
-        if (reach < 2 * static_cast<std::uint64_t>(shape[axis])) return Status();
+    const Array farthest = max(astype(is_signed ? (wide << 1) ^ (wide >> 63) : indices, uint64));
+    const auto judge = [function, shape, axis, is_signed](std::uint64_t reach) {
+        if (std::cmp_less(is_signed ? reach / 2 : reach, shape[axis])) return Status();
+        const Scalar index = is_signed
+                                 ? Scalar(static_cast<std::int64_t>((reach / 2) ^ (0 - reach % 2)))
+                                 : Scalar(reach);
         return failure(StatusCode::OutOfRange,
                        "{}: an index array holds {}, which is out of range for axis {} of shape {}",
-                       function, static_cast<std::int64_t>((reach >> 1) ^ (0 - (reach & 1))), axis,
-                       shape);
+                       function, to_string(index), axis, shape);
     };
-    if (kind_of(indices.dtype()) == DTypeKind::Signed)
-        wide = where(wide < 0, wide + shape[axis], wide);
+    if (is_signed) wide = where(wide < 0, wide + shape[axis], wide);
     return to_array(graph::checked(NodeRef(node_of(function, wide)),
                                    NodeRef(node_of(function, farthest)), judge, report));
 }

@@ -195,6 +195,7 @@ public:
         return 4096;
     }
 
+    int kernel_level() const noexcept override { return gpu_.options().kernel_level; }
     bool supports(const kernels::Kernel& kernel) const noexcept override {
         return gpu_.options().supports(kernel);
     }

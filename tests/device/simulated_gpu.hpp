@@ -26,6 +26,7 @@ public:
         std::uint64_t memory_bytes = std::uint64_t{1} << 30;
         bool has_float64 = true;
         std::size_t max_arguments = 16;
+        int kernel_level = 2;
         std::function<bool(const kernels::Kernel&)> supports = [](const auto&) { return true; };
     };
 

@@ -112,14 +112,15 @@ Array run(const Transform& transform, const Array& x, const Axes& axes, const Nd
     const Shape& shape = node_of(transform.function, x).shape();
     Dims chosen = axes.list();
     if (axes.all()) {
-        const auto count = static_cast<std::int64_t>(options.s ? options.s->size() : shape.size());
+        const auto count =
+            static_cast<std::int64_t>(std::min(options.s.value_or(shape).size(), shape.size()));
         for (std::int64_t axis = -count; axis < 0; ++axis) chosen.push_back(axis);
     }
-    resolve_axes(transform.function, chosen, shape);
     if (options.s && options.s->size() != chosen.size()) {
         fail(StatusCode::InvalidArgument, "{}: s is {}, and needs a length for each of the axes {}",
              transform.function, *options.s, chosen);
     }
+    resolve_axes(transform.function, chosen, shape);
     if (chosen.empty() && transform.symmetry != Symmetry::None) {
         fail(StatusCode::InvalidArgument, "{}: needs one axis or more of shape {}",
              transform.function, shape);
