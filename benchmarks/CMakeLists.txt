@@ -29,8 +29,11 @@ add_executable(keel_bench
   harness/process.cpp
   harness/table_reporter.cpp
   chains.cpp
+  fft.cpp
+  linalg.cpp
   main.cpp
   matmul.cpp
+  plain_loops.cpp
   processes.cpp
   small_arrays.cpp
   sums.cpp)

@@ -21,11 +21,15 @@ namespace {
 constexpr std::string_view usage = R"(Usage: keel_bench [--device DEVICE] [Google Benchmark's flags]
 
   --device DEVICE            where Keel runs, as in KEEL_DEVICE. On a CUDA or OpenCL device the
-                             baselines run there too, except that of sums on OpenCL
+                             baselines of chains and matmul run there too, and on CUDA that of
+                             sums. The others run on the host
   --benchmark_filter=REGEX   only the matching workloads, such as gelu or matmul/float32
   --benchmark_out=FILE       also write every repetition, as JSON
 
-KEEL_THREADS and KEEL_CPU_ISA apply to Keel and to the baselines alike. Google Benchmark's flags:
+KEEL_THREADS and KEEL_CPU_ISA apply to Keel and to the baselines alike, except that plain loops and
+the standard library's algorithms have one thread and no newer instructions.
+
+Google Benchmark's flags:
 
 )";
 
@@ -91,6 +95,9 @@ int run(CommandLine line) {
     add_chains(workloads, machine);
     add_matmul(workloads, machine);
     add_sums(workloads, machine);
+    add_plain_loops(workloads);
+    add_linalg(workloads);
+    add_fft(workloads);
     add_small_arrays(workloads);
     add_processes(workloads, machine);
     register_workloads(workloads, machine);

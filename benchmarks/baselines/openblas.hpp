@@ -23,6 +23,17 @@ public:
     void multiply(int size, const float* a, const float* b, float* c) const;
     void multiply(int size, const double* a, const double* b, double* c) const;
 
+    // LAPACK's, for square column-major matrices. They overwrite `a`, and throw std::runtime_error
+    // if they fail.
+
+    /// Replaces the vector `b` with the solution.
+    void solve(int size, double* a, double* b) const;
+    /// Leaves the factor in the upper triangle of `a`.
+    void cholesky(int size, double* a) const;
+    /// Leaves the eigenvectors in `a`.
+    void eigh(int size, double* a, double* values) const;
+    void svd(int size, double* a, double* u, double* values, double* vt) const;
+
 private:
     SharedLibrary library_;
     decltype(&cblas_sgemm) sgemm_;
