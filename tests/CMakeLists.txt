@@ -26,7 +26,7 @@ target_link_libraries(keel_conformance PRIVATE keel_test_support keel::keel)
 
 # The inner layers, in folders that mirror the source.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER layer_sources EXCLUDE REGEX "^(cli|conformance|cuda|opencl|package|plugins|support|tools)/")
+list(FILTER layer_sources EXCLUDE REGEX "^(cli|conformance|cuda|docs|opencl|package|plugins|support|tools)/")
 add_executable(keel_tests ${layer_sources})
 keel_test_code(keel_tests)
 keel_inner_includes(keel_tests)
@@ -64,6 +64,7 @@ endif()
 if(TARGET keel_plugin_opencl)
   add_subdirectory(opencl)
 endif()
+add_subdirectory(docs)
 
 keel_add_script(cli/devices cli/devices.sh $<TARGET_FILE:keel_cli>)
 keel_add_script(check/cpu cli/check.sh $<TARGET_FILE:keel_cli> cpu)

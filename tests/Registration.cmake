@@ -2,7 +2,7 @@
 
 # Leaves a test to `./dev test --full`. Such tests may need gigabytes, so they run one at a time.
 function(keel_mark_full name)
-  set_tests_properties(${name} PROPERTIES LABELS full RUN_SERIAL ON TIMEOUT 3600)
+  set_tests_properties(${name} PROPERTIES LABELS full RUN_SERIAL ON TIMEOUT 7200)
 endfunction()
 
 # Runs a script of this folder with the remaining arguments. See support/checks.sh.

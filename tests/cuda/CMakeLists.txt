@@ -65,12 +65,13 @@ function(keel_add_cuda_script name script)
     ENVIRONMENT "KEEL_TEST_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
-# `count` is how many random programs each case runs.
+# `count` is how many random programs each case runs. The rest are further variables.
+# Unless they say otherwise, the cases that are tagged [sampled] take only some of their dtypes.
 function(keel_add_cuda_conformance name architecture spec count)
   keel_add_cuda_script(conformance/cuda/${name} conformance ${architecture}
     $<TARGET_FILE:keel_conformance> "${spec}")
   set_property(TEST conformance/cuda/${name} APPEND PROPERTY
-    ENVIRONMENT KEEL_TEST_PROGRAMS=${count})
+    ENVIRONMENT KEEL_TEST_PROGRAMS=${count} KEEL_TEST_SAMPLE=1 ${ARGN})
   set_tests_properties(conformance/cuda/${name} PROPERTIES COST 300 TIMEOUT 3600)
 endfunction()
 
@@ -85,6 +86,8 @@ keel_add_cuda_conformance(large 990 "[large]~[elementwise]~[programs]~[full]~\"$
 # Each of the cases with 2^32 elements would take many minutes to interpret.
 keel_add_cuda_conformance(full 990 "${slow_products},[large][programs],[full]~\"*2^32 elements\"" 1)
 keel_mark_full(conformance/cuda/full)
+keel_add_cuda_conformance(unsampled 990 "[sampled]~[full]" 1 KEEL_TEST_SAMPLE=0)
+keel_mark_full(conformance/cuda/unsampled)
 
 foreach(topic IN ITEMS finding compiler failures matmul streams)
   keel_add_cuda_script(cuda/${topic} ${topic})

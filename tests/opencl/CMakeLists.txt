@@ -27,20 +27,26 @@ function(keel_add_opencl_script name script)
     ENVIRONMENT "KEEL_TEST_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
-# `count` is how many random programs each case runs. The rest are settings of the driver.
+# `count` is how many random programs each case runs. The rest are further variables.
+# Unless they say otherwise, the cases that are tagged [sampled] take only some of their dtypes.
 function(keel_add_opencl_conformance name driver spec count)
   keel_add_opencl_script(conformance/${name} opencl/conformance.sh ${programs} ${driver}
     $<TARGET_FILE:keel_conformance> "${spec}")
   set_property(TEST conformance/${name} APPEND PROPERTY
-    ENVIRONMENT KEEL_TEST_PROGRAMS=${count} ${ARGN})
+    ENVIRONMENT KEEL_TEST_PROGRAMS=${count} KEEL_TEST_SAMPLE=1 ${ARGN})
   set_tests_properties(conformance/${name} PROPERTIES COST 300 TIMEOUT 3600)
 endfunction()
 
 # Oclgrind's time goes with the number of threads, so only the cases that are about a group's
 # edges, and the quick ones, have groups of a GPU's size.
 keel_add_opencl_conformance(oclgrind oclgrind "[quick],[tiling]~[large]~[full]" 10)
-keel_add_opencl_conformance(oclgrind/small_groups oclgrind "~[quick]~[tiling]~[large]~[full]" 25
-  OCLGRIND_MAX_WGSIZE=16 OCLGRIND_NUM_THREADS=1)
+set(small_groups OCLGRIND_MAX_WGSIZE=16 OCLGRIND_NUM_THREADS=1)
+set(others "~[quick]~[tiling]~[large]~[full]")
+keel_add_opencl_conformance(oclgrind/small_groups oclgrind "~[sampled]${others}" 25 ${small_groups})
+keel_add_opencl_conformance(oclgrind/sampled oclgrind "[sampled]${others}" 1 ${small_groups})
+keel_add_opencl_conformance(oclgrind/full oclgrind "[sampled]~[large]~[full]" 1 ${small_groups}
+  KEEL_TEST_SAMPLE=0)
+keel_mark_full(conformance/oclgrind/full)
 keel_add_opencl_conformance(pocl pocl "[large]~[programs]" 1)
 keel_add_opencl_conformance(pocl_as_gpu pocl_as_gpu
   "[large][layout],[large][reduction],[large][tiling],[full][tiling]" 1)

@@ -187,6 +187,7 @@ Space take_space(Mnemonic& mnemonic) {
 
 Handler decode_atomic(Mnemonic& mnemonic, Instruction& instruction) {
     instruction.space = take_space(mnemonic);
+    mnemonic.take("relaxed");
     const bool gives_result = mnemonic.opcode == "atom";
     if (gives_result && mnemonic.take("cas")) {
         return for_unsigned(mnemonic.type,
