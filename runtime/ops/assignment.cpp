@@ -58,7 +58,7 @@ public:
     Array assign() {
         const Array* const mask = mask_for_one_value();
         if (mask == nullptr) return with(Combiner::Last, value_);
-        return with_part(
+        return selection_.with_part(
             where(*mask, fitted_values("at", value_, target_, {}), selection_.read_part()));
     }
 
@@ -67,7 +67,7 @@ public:
         const Array old = mask != nullptr ? selection_.read_part() : selection_.read();
         Array changed = old;
         operation(changed, value_);
-        return mask != nullptr ? with_part(where(*mask, changed, old))
+        return mask != nullptr ? selection_.with_part(where(*mask, changed, old))
                                : with(Combiner::Last, changed);
     }
 
@@ -75,7 +75,7 @@ public:
         if (combiner != Combiner::Sum) required_dtype("at", target_, Takes::Ordered);
         check_kind("at", common_dtype("at", std::array{Operand(target_), value_}), target_.dtype());
         if (selection_.has_arrays()) return with(combiner, value_);
-        return with_part(
+        return selection_.with_part(
             function(selection_.read(), fitted_values("at", value_, target_, selection_.shape())));
     }
 
@@ -88,14 +88,8 @@ private:
     }
 
     Array with(Combiner combiner, Operand value) {
-        const Array values = fitted_values("at", value, target_, selection_.shape());
-        return selection_.has_arrays() ? selection_.written(combiner, values) : with_part(values);
-    }
-
-    Array with_part(const Array& values) const {
-        Node& base = node_of("at", target_);
-        return to_array(graph::update(NodeRef(base), selection_.part().layout,
-                                      node_in("at", values, base.engine())));
+        return selection_.written(combiner,
+                                  fitted_values("at", value, target_, selection_.shape()));
     }
 
     const Array& target_;

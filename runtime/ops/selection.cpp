@@ -13,6 +13,7 @@
 #include <keel/reduction.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 namespace keel {
@@ -66,6 +67,17 @@ Array distance(const Array& index, const Shape& covered, const std::int64_t* str
     Array sum = zeros_like(index);
     for (const Array& coordinate : unravel(index, covered)) sum += times(coordinate, *strides++);
     return sum;
+}
+
+// Whether a view has each element of its source exactly once, as a transpose or a flip has.
+bool is_rearrangement(const Shape& shape, const Dims& strides, std::int64_t source_size) {
+    std::int64_t covered = 1;
+    for (std::size_t round = 0; round < shape.size(); ++round) {
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+            if (std::abs(strides[axis]) == covered) covered *= shape[axis];
+        }
+    }
+    return covered == source_size && covered == element_count(shape);
 }
 
 }  // namespace
@@ -217,12 +229,37 @@ Array Selection::read() {
     return gather(to_array(source), positions(*source, layout, false));
 }
 
+// Stored arrays are row-major, so writing to a transposed one as it stands would lay it out anew.
+Array Selection::rewritten(FunctionRef<Array(const Array&, const Layout&)> write) const {
+    Node& node = node_of(function_, x_);
+    const auto [source, layout] = graph::unview(node);
+    std::optional<Layout> in_source;
+    if (source.get() != &node && is_rearrangement(node.shape(), layout.strides, source->size())) {
+        in_source = compose(part_.shape, part_.layout, node.shape(), layout);
+    }
+    if (!in_source) return write(x_, part_.layout);
+    const Array changed = write(to_array(source), *in_source);
+    return to_array(graph::view(NodeRef(node_of(function_, changed)), node.shape(), layout));
+}
+
+Array Selection::with_part(const Array& values) const {
+    const auto write = [&](const Array& whole, const Layout& part) {
+        return to_array(graph::update(NodeRef(node_of(function_, whole)), part,
+                                      NodeRef(node_of(function_, values))));
+    };
+    const bool is_some = values.size() > 0 && values.size() < x_.size();
+    return is_some ? rewritten(write) : write(x_, part_.layout);
+}
+
 Array Selection::written(kernels::Combiner combiner, const Array& values) {
+    if (!has_arrays()) return with_part(values);
     if (element_count(shape()) == 0) return x_;
     const bool are_distinct = std::ranges::any_of(
         picks_, [&](const Pick& pick) { return pick.is_mask && pick.index.shape() == block_; });
     if (are_distinct && combiner == kernels::Combiner::Last) combiner = kernels::Combiner::Only;
-    return scatter(combiner, x_, positions(node_of(function_, x_), part_.layout, true), values);
+    return rewritten([&](const Array& whole, const Layout& part) {
+        return scatter(combiner, whole, positions(node_of(function_, whole), part, true), values);
+    });
 }
 
 }  // namespace keel

@@ -2,6 +2,7 @@
 
 #include "array/handle.hpp"
 #include "array/subscript.hpp"
+#include "base/function_ref.hpp"
 #include "dispatch/deferred_check.hpp"
 
 #include <keel/array.hpp>
@@ -37,12 +38,14 @@ public:
     /// If the only array is a mask, and it has an element for each that the rest leaves.
     const Array* whole_mask() const noexcept;
     /// What the subscript picks if each array stands for all of its axes.
-    const Subscripted& part() const noexcept { return part_; }
     Array read_part() const;
+    /// The array, with that replaced by values of its dtype and shape.
+    Array with_part(const Array& values) const;
 
     const Shape& shape();
     Array read();
-    /// With arrays: the array, with values of its dtype and of shape() combined into it.
+    /// The array, with values of its dtype and of shape() combined into it. Without arrays in the
+    /// subscript, they can only replace.
     Array written(kernels::Combiner combiner, const Array& values);
 
 private:
@@ -57,6 +60,8 @@ private:
 
     void place_picks(std::span<const Index> subscript, std::size_t skipped);
     void resolve();
+    /// `write` changes an array, in which a layout finds the part.
+    Array rewritten(FunctionRef<Array(const Array& whole, const Layout& part)> write) const;
     bool is_picked(std::size_t axis) const noexcept;
     /// `layout` maps the part into `whole`.
     Array positions(const Node& whole, const Layout& layout, bool skips_strays) const;
