@@ -120,9 +120,11 @@ add_dependencies(keel_runtime keel_probe)
 
 add_executable(keel_cli
   cli/check/arithmetic.cpp
+  cli/check/indexing.cpp
   cli/check/layouts.cpp
   cli/check/maths.cpp
   cli/check/matmul.cpp
+  cli/check/orders.cpp
   cli/check/random.cpp
   cli/check/reductions.cpp
   cli/check/verify.cpp

@@ -27,8 +27,7 @@ std::size_t OpenClDevice::scratch_bytes(const StreamOptions& /*options*/) const 
 bool OpenClDevice::supports(const kernels::Kernel& kernel) const noexcept {
     return kernels::source::can_generate(kernel) &&
            (info().has_float64 || !uses_dtype(kernel, float64)) &&
-           (context_->properties().has_wide_atomics ||
-            !kernels::source::needs_wide_atomics(kernel));
+           kernels::source::atomic_bytes(kernel) <= context_->properties().atomic_bytes;
 }
 
 Result<std::unique_ptr<Executable>> OpenClDevice::compile(const kernels::Kernel& kernel) {

@@ -164,8 +164,11 @@ Properties read_properties(const FoundDevice& found) {
 
     Properties properties;
     properties.has_opencl_1_2 = version >= Version(1, 2);
+    // Mesa's Clover, the last driver at OpenCL 1.1, aborts while it compiles any atomic function.
+    if (properties.has_opencl_1_2) {
+        properties.atomic_bytes = device.has_extension("cl_khr_int64_base_atomics") ? 8 : 4;
+    }
     properties.target = target_of(device);
-    properties.has_wide_atomics = device.has_extension("cl_khr_int64_base_atomics");
     properties.refusal = refusal_of(device, found.driver, version);
 
     const auto float32_config = device.number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);

@@ -15,7 +15,7 @@ struct Properties {
     DeviceInfo info;
     kernels::source::Target target;
     bool has_opencl_1_2 = false;
-    bool has_wide_atomics = false;
+    int atomic_bytes = 0;  ///< The widest atomic operations that can be used.
     std::string build_options;
     /// Names the device and the driver's version: all else that a compiled program depends on.
     std::string compiler;

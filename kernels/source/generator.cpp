@@ -11,9 +11,9 @@ bool can_generate(const Kernel& kernel) noexcept {
     return kernel.kind != KernelKind::Factor;
 }
 
-bool needs_wide_atomics(const Kernel& kernel) noexcept {
-    return kernel.kind == KernelKind::Scatter && kernel.combiner < Combiner::Last &&
-           width_of(combined_dtype(kernel)) == 8;
+int atomic_bytes(const Kernel& kernel) noexcept {
+    if (kernel.kind != KernelKind::Scatter || kernel.combiner == Combiner::Only) return 0;
+    return kernel.combiner != Combiner::Last && width_of(combined_dtype(kernel)) == 8 ? 8 : 4;
 }
 
 std::string generate(const Kernel& kernel, const Variant& variant, const Target& target) {
@@ -35,8 +35,7 @@ std::string generate(const Kernel& kernel, const Variant& variant, const Target&
     if (uses_dtype(kernel, float64) || out.expressions().borrowed_float64()) {
         text += target.dialect.float64_prelude;
     }
-    if (needs_wide_atomics(kernel) ||
-        (variant.strategy == Strategy::ScatterClaim && variant.wide)) {
+    if (atomic_bytes(kernel) == 8 || (variant.strategy == Strategy::ScatterClaim && variant.wide)) {
         text += target.dialect.wide_atomics_prelude;
     }
     text += variant.wide ? "typedef i64 ix;\n" : "typedef i32 ix;\n";

@@ -49,8 +49,8 @@ using Lender = FunctionRef<Result<Temporary>(std::size_t bytes)>;
 
 /// The other functions here take only such kernels.
 bool can_generate(const Kernel& kernel) noexcept;
-/// Whether the kernel is only for devices with 64-bit atomic operations.
-bool needs_wide_atomics(const Kernel& kernel) noexcept;
+/// The width of the atomic operations that a device needs for the kernel: 0, 4 or 8.
+int atomic_bytes(const Kernel& kernel) noexcept;
 
 /// The passes that make up a launch, to be run in order.
 Result<std::vector<Pass>> plan(const Kernel& kernel, const Arguments& arguments,

@@ -31,6 +31,9 @@ constexpr auto groups = std::to_array<Group>({
     {"maths", check_maths},
     {"random", check_random},
     {"reductions", check_reductions},
+    {"scans", check_scans},
+    {"sorts", check_sorts},
+    {"indexing", check_indexing},
     {"matmul", check_matmul},
 });
 

@@ -2,6 +2,7 @@
 
 #include "kernels/program.hpp"
 
+#include <cstddef>
 #include <cstdint>
 
 namespace keel::graph {
@@ -35,6 +36,7 @@ struct Marks {
         int uses = 0;        ///< By pending nodes of this walk.
         int operations = 0;  ///< The cost of computing an element, with `loads`.
         int loads = 0;
+        std::size_t held_bytes = 0;   ///< The largest result of this plan that it keeps in memory.
         Need need = Need::Nothing;    ///< KernelBuilder raises it for the obstacles that it meets.
         bool ends_reduction = false;  ///< Only element-wise nodes lie between it and a Reduce.
         bool repeated = false;        ///< Fusing it would compute elements more than once.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -93,9 +92,8 @@ private:
     std::int64_t largest_pinned_ = 0;
 };
 
-}  // namespace
-
-void release_pinned_memory(Engine& engine) {
+// Returns false if memory has grown on the way, since that work may pin more of its own.
+bool try_to_release(Engine& engine) {
     std::vector<NodeRef> chosen;
     std::size_t pending_nodes = 0;
     {
@@ -108,12 +106,21 @@ void release_pinned_memory(Engine& engine) {
     std::vector<Node*> roots;
     roots.reserve(chosen.size());
     for (const NodeRef& node : chosen) roots.push_back(node.get());
+    GrowthGauge& growth = engine.growth();
+    growth.restart(pending_nodes);
     // The caller did not ask for these results. Whoever reads one that fails here gets the error.
-    std::ignore = catching([&] {
-        engine.evaluator().evaluate(roots, [] { return false; }, Need::Dense);
-        return Status();
+    const Result<bool> is_done = catching([&]() -> Result<bool> {
+        return engine.evaluator().evaluate(roots, [&] { return growth.has_grown(); }, Need::Dense);
     });
-    engine.growth().restart(pending_nodes);
+    growth.restart(pending_nodes);
+    return !is_done.ok() || *is_done;
+}
+
+}  // namespace
+
+void release_pinned_memory(Engine& engine) {
+    while (!try_to_release(engine)) {
+    }
 }
 
 }  // namespace keel::graph

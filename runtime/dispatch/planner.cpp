@@ -79,6 +79,24 @@ void use(const Node& user, Node& input, Marks::Plan::Site site, bool repeated) n
     plan.site = site;
 }
 
+// A small part of a large result is stored at once, so that the result can go. Otherwise a list of
+// such parts would keep every result until the one kernel that uses them all.
+void store_if_small_part(Node& node) {
+    constexpr std::size_t least_held = std::size_t{64} << 10;
+    Marks::Plan& plan = node.marks().plan;
+    if (node.is<Data>()) return;
+    for (const NodeRef& input : node.inputs()) {
+        plan.held_bytes = std::max(plan.held_bytes, input->marks().plan.held_bytes);
+    }
+    if (plan.need == Need::Nothing && (node.is<View>() || node.is<Gather>()) &&
+        plan.held_bytes >= std::max(least_held, 4 * node.bytes())) {
+        plan.need = Need::Dense;
+    }
+    // A write hands its buffer on to the next, so those do not pile up.
+    if (plan.need == Need::Dense)
+        plan.held_bytes = node.is<Update>() || node.is<Scatter>() ? 0 : node.bytes();
+}
+
 // Nothing waits for such a root, so it can run last, in one kernel with others of its shape.
 bool can_be_grouped(const Node& node) noexcept {
     const Marks::Plan& plan = node.marks().plan;
@@ -124,6 +142,7 @@ std::span<const Step> Planner::plan(std::span<Node* const> roots, Need need) {
 
     steps_.clear();
     for (Node* node : order_) {
+        store_if_small_part(*node);
         if (node->marks().plan.need == Need::Nothing || node->is<Data>()) continue;
         if (!can_be_grouped(*node)) steps_.emplace_back(*node);
     }

@@ -28,16 +28,16 @@ bool may_see(const Node& reader, const Node& update) {
                        {update.input(1).shape(), update.as<Update>().layout});
 }
 
-// A gather can be stored ahead of its turn only if its positions are a short formula, which waits
-// for no other kernel: that could be this very write. Appends the formula's nodes.
+// A gather can be stored ahead of its turn only if its positions come from a short graph with no
+// write, which could be this very one, and no product, which must be planned. Appends its nodes.
 bool collect_positions(const Node& gather, std::vector<NodeRef>& nodes) {
     constexpr std::size_t longest = 256;
     std::size_t next = nodes.size();
     const std::size_t limit = next + longest;
     for (nodes.emplace_back(gather.input(1)); next < nodes.size(); ++next) {
         const Node& node = *nodes[next];
-        const bool is_formula = node.inputs().empty() || node.is<Elementwise>() || node.is<View>();
-        if (!is_formula || next == limit) return false;
+        if (node.is<Update>() || node.is<Scatter>() || node.is<Matmul>() || next == limit)
+            return false;
         nodes.insert(nodes.end(), node.inputs().begin(), node.inputs().end());
     }
     return true;

@@ -6,6 +6,7 @@
 #include "ops/operands.hpp"
 #include "ops/selection.hpp"
 
+#include <keel/dtype_info.hpp>
 #include <keel/operators.hpp>
 
 #include <array>
@@ -74,12 +75,23 @@ public:
     Array accumulate(Combiner combiner, Array (*function)(Operand, Operand)) {
         if (combiner != Combiner::Sum) required_dtype("at", target_, Takes::Ordered);
         check_kind("at", common_dtype("at", std::array{Operand(target_), value_}), target_.dtype());
-        if (selection_.has_arrays()) return with(combiner, value_);
+        const Array bounded = combiner == Combiner::Sum ? Array() : within_range();
+        const Operand value = bounded.valid() ? Operand(bounded) : value_;
+        if (selection_.has_arrays()) return with(combiner, value);
         return selection_.with_part(
-            function(selection_.read(), fitted_values("at", value_, target_, selection_.shape())));
+            function(selection_.read(), fitted_values("at", value, target_, selection_.shape())));
     }
 
 private:
+    // Integers that would wrap in the array's dtype must not win a comparison by that.
+    Array within_range() const {
+        const DType dtype = target_.dtype();
+        if (value_.array() == nullptr || !is_integer(dtype) ||
+            can_cast(value_.array()->dtype(), dtype))
+            return {};
+        return clip(*value_.array(), iinfo(dtype).min, iinfo(dtype).max);
+    }
+
     // Such a write need not wait to learn how many elements the mask picks.
     const Array* mask_for_one_value() const {
         const bool is_one =

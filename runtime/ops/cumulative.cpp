@@ -8,9 +8,12 @@
 
 #include <keel/creation.hpp>
 #include <keel/cumulative.hpp>
+#include <keel/dtype_info.hpp>
 #include <keel/elementwise.hpp>
 #include <keel/manipulation.hpp>
 #include <keel/operators.hpp>
+
+#include <cmath>
 
 namespace keel {
 namespace {
@@ -32,6 +35,35 @@ Array running_complex_product(const Array& rows) {
     return result;
 }
 
+Array scan(Combiner combiner, const Array& values, std::size_t axis) {
+    return to_array(graph::scan(combiner, NodeRef(node_of("a scan", values)), axis));
+}
+
+// `x · 2^exponent`, in two steps, since that power alone may be out of range.
+Array scaled(const Array& x, const Array& exponent) {
+    const FloatInfo limits = finfo(x.dtype());
+    const int bias = std::ilogb(limits.max);
+    const auto power = [&](const Array& n) {
+        const Array bits = (clip(n, 1 - bias, bias) + bias) << -std::ilogb(limits.eps);
+        return bitcast(astype(bits, unsigned_dtype(x.dtype())), x.dtype());
+    };
+    const Array half = exponent >> 1;
+    return x * power(half) * power(exponent - half);
+}
+
+// A scan multiplies runs by themselves, and those can overflow although no result does. So each
+// factor is scaled by the power of two that keeps the running product near 1, which changes no
+// digit.
+Array running_real_product(const Array& x, std::size_t axis) {
+    constexpr int fraction_bits = 20;
+    const Array size = log2(abs(x));
+    const Array own = astype(round(where(isfinite(size), size, 0) * (1 << fraction_bits)), int64);
+    const Array so_far = scan(Combiner::Sum, own, axis);
+    const Array exponent = so_far >> fraction_bits;
+    const Array balanced = scaled(x, ((so_far - own) >> fraction_bits) - exponent);
+    return scaled(scan(Combiner::Product, balanced, axis), exponent);
+}
+
 Array running(Combiner combiner, const Array& values, std::size_t axis) {
     const DType dtype = values.dtype();
     if (dtype == bool_ || is_half(dtype)) {
@@ -41,9 +73,11 @@ Array running(Combiner combiner, const Array& values, std::size_t axis) {
     if (is_complex(dtype) && combiner == Combiner::Product) {
         return swapaxes(running_complex_product(swapaxes(values, axis, -1)), axis, -1);
     }
-    return on_parts(values, [&](const Array& part) {
-        return to_array(graph::scan(combiner, NodeRef(node_of("a scan", part)), axis));
-    });
+    if (is_float(dtype) && combiner == Combiner::Product &&
+        values.shape()[axis] > kernels::scan_radix) {
+        return running_real_product(values, axis);
+    }
+    return on_parts(values, [&](const Array& part) { return scan(combiner, part, axis); });
 }
 
 Array cumulate(std::string_view function, Combiner combiner, const Array& x, OptionalAxis axis,

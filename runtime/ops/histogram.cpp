@@ -6,6 +6,7 @@
 
 #include <keel/creation.hpp>
 #include <keel/cumulative.hpp>
+#include <keel/dtype_info.hpp>
 #include <keel/elementwise.hpp>
 #include <keel/manipulation.hpp>
 #include <keel/operators.hpp>
@@ -83,7 +84,18 @@ Histogram histogram(const Array& x, std::int64_t bins, const HistogramOptions& o
     if (bins < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", bins);
     check_shape("histogram", {bins});
     const auto [low, high] = checked_range(x, options);
-    return count_between(x, linspace(low, high, bins + 1, dtype, x.session()), options);
+    const Array edges = linspace(low, high, bins + 1, dtype, x.session());
+    // Only bins that are nearly as narrow as the dtype's numbers are worth waiting to look at.
+    const FloatInfo limits = finfo(dtype);
+    const double reach = std::max({-low, high, limits.smallest_normal});
+    const bool are_wide = (high - low) / static_cast<double>(bins) > 4 * limits.eps * reach;
+    if (reach > limits.max || (!are_wide && !all(diff(edges) > 0))) {
+        fail(StatusCode::InvalidArgument,
+             "histogram: {} cannot tell {} bins from {} to {} apart. Use fewer bins, another range "
+             "or a wider dtype",
+             dtype, bins, low, high);
+    }
+    return count_between(x, edges, options);
 }
 
 Histogram histogram(const Array& x, const Array& edges, const HistogramOptions& options) {

@@ -92,7 +92,7 @@ Array roll(const Array& x, const Dims& shifts, const Axes& axes) {
     const Dims chosen = axes.all() ? Dims{0} : axes.list();
     if (shifts.size() != 1 && shifts.size() != chosen.size()) {
         fail(StatusCode::InvalidArgument,
-             "roll: shifts {} must be one, or one for each of {} named axes", shifts,
+             "roll: shifts {} must be one, or one for each axis that is named, and {} are", shifts,
              axes.list().size());
     }
     Array result = axes.all() ? ravel(x) : x;

@@ -13,7 +13,7 @@ hide_gpus
 # Expects the device $1 to pass every group, with a count of fallbacks that matches $2.
 expect_pass() {
     expect_exit 0 "$keel" check --device "$1"
-    (($(grep -Ec '^  [a-z ]+ ok ' <<<"$out") == 10)) || fail "expected ten groups to pass"
+    (($(grep -Ec '^  [a-z ]+ ok ' <<<"$out") == 13)) || fail "expected 13 groups to pass"
     expect_out "^$1:0 passed: [1-9][0-9]+ launches, $2 fallbacks$"
     echo "$out"
 }
@@ -54,7 +54,7 @@ expect_fault() {
     behaviour "a device that ${1//_/ } fails \"$2\""
     expect_exit 1 env KEEL_TEST_FAULT="$1" "$keel" check --device faulty
     expect_out "^  $2 +FAILED +$3"
-    expect_out '^faulty:0 FAILED [0-9]+ of 10 groups: [0-9]+ launches, [0-9]+ fallbacks$'
+    expect_out '^faulty:0 FAILED [0-9]+ of 13 groups: [0-9]+ launches, [0-9]+ fallbacks$'
 }
 
 faults() {
@@ -79,7 +79,7 @@ faults() {
     expect_out '^ +expected: 0$'
     behaviour "the groups after a failure still run"
     expect_out '^  matmul +ok '
-    expect_out 'FAILED 1 of 10'
+    expect_out 'FAILED 1 of 13'
 
     expect_fault flushes floats 'a \+ b, as float32'
     behaviour "a failure shows the inputs, and the expected and the found value"

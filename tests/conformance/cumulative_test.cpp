@@ -243,5 +243,18 @@ TEST_CASE("a bad axis or option for a running total or diff is an error", "[cumu
     check_error(invalid, {"diff", "(2,)"}, [&] { diff(x, 1, {.append = zeros(2)}); });
 }
 
+TEST_CASE("a cumulative product overflows only where its value does", "[cumulative]") {
+    check(cumulative_prod(arange(600, float32)), filled(float32, 600, 0));
+    Table factors = filled(float32, 48, 0x1p-9L);
+    Table products = factors;
+    Number product = 1;
+    for (std::size_t i = 0; i < 48; ++i) {
+        if (i >= 16) factors.values[i] = -0x1p9L;
+        product *= factors.values[i];
+        products.values[i] = static_cast<float>(product);
+    }
+    check(cumulative_prod(upload(factors)), products);
+}
+
 }  // namespace
 }  // namespace keel::reference

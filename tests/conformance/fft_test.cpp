@@ -332,5 +332,10 @@ TEST_CASE("a transform that cannot be taken is an error", "[fft]") {
     check_error(out_of_range, {"ifftshift", "axis -3"}, [&] { fft::ifftshift(x, -3); });
 }
 
+TEST_CASE("a real signal takes nothing from the imaginary part of frequency 0", "[fft]") {
+    const Array spectrum = make_complex(asarray({11.0, 0.0, 0.0}), asarray({1e20, 0.0, 0.0}));
+    check(fft::irfft(spectrum, -1, {.n = 11}), filled(float64, 11, 1), {}, {.epsilons = 16});
+}
+
 }  // namespace
 }  // namespace keel::reference

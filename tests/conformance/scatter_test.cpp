@@ -373,5 +373,18 @@ TEST_CASE("an indexed write that is refused leaves the array as it was", "[writi
                 [&] { put_along_axis(a, column, 0, 2); });
 }
 
+TEST_CASE("a wider integer does not win a minimum or a maximum by wrapping", "[writing]") {
+    Array a = asarray({1, 2, 3}, int8);
+    a.at(0).minimum(asarray(200));
+    a.at(asarray({1, 2})).maximum(asarray({-200, 5}));
+    check(a, {int8, 3, {1, 2, 5}});
+}
+
+TEST_CASE("a formula fuses into the values of a scatter", "[writing]") {
+    Array a = zeros(2, int64);
+    a.at(asarray({0, 1, 0})).add(asarray({4, -1, 5}, int64) % 3);
+    check(a, {int64, 2, {3, 2}});
+}
+
 }  // namespace
 }  // namespace keel::reference

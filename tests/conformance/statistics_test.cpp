@@ -334,5 +334,11 @@ TEST_CASE("bad bins, weights or variables are an error", "[statistics]") {
     check_error(invalid, {"cov", "()"}, [] { cov(zeros({})); });
 }
 
+TEST_CASE("bins that the dtype cannot tell apart are an error", "[statistics]") {
+    check_error(invalid, {"histogram", "10 bins"}, [] { histogram(arange(20, float32) + 1e8); });
+    check_error(invalid, {"histogram", "float32"},
+                [] { histogram(asarray({3.0F, 1.0F}), 2, {.range = {{0, 1e39}}}); });
+}
+
 }  // namespace
 }  // namespace keel::reference

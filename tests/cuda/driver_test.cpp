@@ -183,8 +183,8 @@ TEST_CASE("a faulty kernel loses the device, when something waits for it") {
 }
 
 TEST_CASE_METHOD(Gpu, "unknown instructions, and blocks beyond the launch bounds, are refused") {
-    CHECK(launch("atomicAdd(p, t);") == CUDA_ERROR_INVALID_PTX);
-    CHECK_THAT(complaints(), ContainsSubstring("unknown instruction atom.global.add.u32"));
+    CHECK(launch("atomicXor(p, t);") == CUDA_ERROR_INVALID_PTX);
+    CHECK_THAT(complaints(), ContainsSubstring("unknown instruction atom.global.xor.b32"));
     CHECK(launch("p[0] = 1;", 65) == CUDA_ERROR_INVALID_VALUE);
     CHECK_THAT(complaints(), ContainsSubstring("launch bounds"));
 }

@@ -51,7 +51,7 @@ refuses runtime/include/keel/array.hpp '"base/x.hpp"' "no inner one"
 refuses runtime/include/keel/array.hpp '<Eigen/Core>' "only Keel's and the standard library's"
 
 behaviour "a new public header or folder must be given a layer"
-refuses runtime/include/keel/sorting.hpp '<vector>' "belongs to no layer"
+refuses runtime/include/keel/unheard_of.hpp '<vector>' "belongs to no layer"
 refuses runtime/sorting/a.cpp '<vector>' "belongs to no layer"
 
 behaviour "a backend sees itself, device, kernels and base"

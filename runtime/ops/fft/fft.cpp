@@ -49,8 +49,13 @@ Array transformed(const Array& rows, std::int64_t length, Direction direction, S
         return symmetry == Symmetry::None ? whole : whole(slice(), slice(length / 2 + 1));
     }
     const Array half = resized(rows, length / 2 + 1);
-    const Array mirrored = conj(half(slice(), slice((length - 1) / 2, 0, -1)));
-    return real(transform_rows(concat({half, mirrored}, 1), direction));
+    // The frequencies that are their own mirror images are real, whatever was given.
+    const Array inner = half(slice(), slice(1, (length + 1) / 2));
+    const Array whole =
+        concat({real(half(slice(), slice(1))), inner,
+                real(half(slice(), slice((length + 1) / 2, {}))), conj(flip(inner, 1))},
+               1);
+    return real(transform_rows(whole, direction));
 }
 
 Array along_axis(const Array& x, Step step, Direction direction, Symmetry symmetry) {

@@ -16,7 +16,7 @@ Shape stack_of(Shape shape) {
     return shape;
 }
 
-const Array& checked_matrices(std::string_view function, const Array& x) {
+Array checked_matrices(std::string_view function, const Array& x) {
     const Shape& shape = node_of(function, x).shape();
     if (shape.size() < 2) {
         fail(StatusCode::InvalidArgument, "{}: needs two axes or more, not shape {}", function,
@@ -25,7 +25,7 @@ const Array& checked_matrices(std::string_view function, const Array& x) {
     return x;
 }
 
-const Array& checked_square(std::string_view function, const Array& x) {
+Array checked_square(std::string_view function, const Array& x) {
     if (checked_matrices(function, x).shape(-1) != x.shape(-2)) {
         fail(StatusCode::InvalidArgument, "{}: needs square matrices, not shape {}", function,
              x.shape());

@@ -15,7 +15,7 @@ Dims joined(Dims first, const Dims& second);
 Shape stack_of(Shape shape);
 
 // Each returns `x`, or throws.
-const Array& checked_matrices(std::string_view function, const Array& x);
-const Array& checked_square(std::string_view function, const Array& x);
+Array checked_matrices(std::string_view function, const Array& x);
+Array checked_square(std::string_view function, const Array& x);
 
 }  // namespace keel

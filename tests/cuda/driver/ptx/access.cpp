@@ -130,6 +130,9 @@ void store(const Instruction& instruction, Warp& warp) {
     });
 }
 
+/// The compiler writes Or for an addition that it knows to be of 0.
+enum class Atomic : std::uint8_t { Add, Or, Swap };
+
 // As a GPU's atomic addition of float32 does.
 template <typename T>
 T flushed(T value) {
@@ -140,7 +143,7 @@ T flushed(T value) {
 }
 
 // Lanes take turns, and so do warps, which is all that makes it atomic. A `red` gives no result.
-template <typename T, bool Swaps, bool GivesResult>
+template <typename T, Atomic Operation, bool GivesResult>
 void update(const Instruction& instruction, Warp& warp) {
     const auto source = [&](std::size_t number) -> const Lanes& {
         return warp.source(instruction.operands[number + (GivesResult ? 1 : 0)]);
@@ -152,7 +155,9 @@ void update(const Instruction& instruction, Warp& warp) {
         const T old = from_bits<T>(value_at<T>(reader.find(instruction.space, address, lane), 0));
         const T operand = from_bits<T>(source(1)[lane]);
         T next = old;
-        if constexpr (Swaps) {
+        if constexpr (Operation == Atomic::Or) {
+            next = old | operand;
+        } else if constexpr (Operation == Atomic::Swap) {
             if (old == operand) next = from_bits<T>(source(2)[lane]);
         } else {
             next = flushed(flushed(old) + flushed(operand));
@@ -185,20 +190,26 @@ Space take_space(Mnemonic& mnemonic) {
     return Space::Generic;
 }
 
+template <typename T, Atomic Operation>
+Handler update_for(const Mnemonic& mnemonic) {
+    return mnemonic.opcode == "atom" ? update<T, Operation, true> : update<T, Operation, false>;
+}
+
+template <Atomic Operation>
+Handler update_integers(const Mnemonic& mnemonic) {
+    return for_unsigned(mnemonic.type,
+                        [&]<typename T>(T) { return update_for<T, Operation>(mnemonic); });
+}
+
 Handler decode_atomic(Mnemonic& mnemonic, Instruction& instruction) {
     instruction.space = take_space(mnemonic);
     mnemonic.take("relaxed");
-    const bool gives_result = mnemonic.opcode == "atom";
-    if (gives_result && mnemonic.take("cas")) {
-        return for_unsigned(mnemonic.type,
-                            []<typename T>(T) -> Handler { return update<T, true, true>; });
-    }
+    if (mnemonic.take("cas")) return update_integers<Atomic::Swap>(mnemonic);
+    if (mnemonic.take("or")) return update_integers<Atomic::Or>(mnemonic);
     if (!mnemonic.take("add")) return nullptr;
-    const auto add = [&]<typename T>(T) -> Handler {
-        return gives_result ? update<T, false, true> : update<T, false, false>;
-    };
-    return mnemonic.type.kind == 'f' ? for_number(mnemonic.type, add)
-                                     : for_unsigned(mnemonic.type, add);
+    if (mnemonic.type.kind != 'f') return update_integers<Atomic::Add>(mnemonic);
+    return mnemonic.type.bytes == 4 ? update_for<float, Atomic::Add>(mnemonic)
+                                    : update_for<double, Atomic::Add>(mnemonic);
 }
 
 }  // namespace
