@@ -5,6 +5,7 @@
 #include "backends/cpu/worker_memory.hpp"
 #include "base/dtype_traits.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace keel::cpu {
@@ -44,7 +45,8 @@ public:
             return scan_in_chunks(*memory, workspace);
         }
 
-        const std::int64_t share = round_up(divide_rounding_up(rows_, tasks), across ? 256 : 1);
+        const std::int64_t share =
+            std::max<std::int64_t>(divide_rounding_up(rows_, tasks), across ? 256 : 1);
         pool_.parallel_for(divide_rounding_up(rows_, share), [&](std::int64_t task, int worker) {
             const Interval rows = Interval::piece(task, share, rows_);
             if (across) {

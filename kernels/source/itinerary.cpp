@@ -34,11 +34,12 @@ Itinerary climb(const Kernel& kernel, Schedule schedule, const Target& target) {
 Itinerary scan(const Kernel& kernel, const Schedule& first, const Target& target) {
     Itinerary itinerary = climb(kernel, first, target);
     std::vector<Itinerary::Leg>& legs = itinerary.legs;
-    const std::vector<Itinerary::Leg> levels = legs;
+    std::vector<Itinerary::Leg> levels = legs;
     legs.pop_back();
     for (Itinerary::Leg& leg : legs) leg.schedule.variant.strategy = Strategy::ScanTotals;
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-        legs.push_back({level->schedule, level->read, level->written});
+    for (; !levels.empty(); levels.pop_back()) {
+        const Itinerary::Leg& level = levels.back();
+        legs.push_back({level.schedule, level.read, level.written});
     }
     return itinerary;
 }

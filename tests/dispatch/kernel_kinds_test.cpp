@@ -155,7 +155,7 @@ TEST_CASE("keeping a small part of each of many sorts and scans does not keep th
     for (int round = 0; round < 60; ++round) {
         const Array x = arange(100'001, float32) + round;
         parts.insert(parts.end(), {median(x), sort(x)(0), cumulative_sum(x)(0)});
-        total += cumulative_sum(x)(0);
+        total += cumulative_sum(arange(100'001, float32) + round)(0);
     }
     CHECK(stack(parts)(slice(-3, {})).to_vector<float>() == std::vector<float>{50'059, 59, 59});
     CHECK(total.item<float>() == 1770);
