@@ -15,7 +15,7 @@ emulator_packages=(qemu-user:qemu-x86_64)
 benchmark_packages=(libbenchmark-dev libopenblas-dev)
 bundle_packages=(patchelf:patchelf binutils:strip)
 format_packages=(clang-format-19:clang-format-19)
-lint_packages=(clang-tidy-19:clang-tidy-19 shellcheck:shellcheck jq:jq)
+lint_packages=(clang-tidy-22:clang-tidy-22 shellcheck:shellcheck jq:jq)
 
 needed_packages=()
 

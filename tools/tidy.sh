@@ -5,7 +5,7 @@
 # result is remembered under a hash of all that decides it, in KEEL_TIDY_CACHE or the user's cache.
 set -euo pipefail
 
-export root cache tidy=clang-tidy-19 tidy_version
+export root cache tidy=clang-tidy-22 tidy_version
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 cache=${KEEL_TIDY_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/keel-tidy}
 tidy_version=$($tidy --version | grep -i version && sha256sum <"$(command -v $tidy)")

@@ -5,7 +5,7 @@
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 compiler=$1
-command -v clang-tidy-19 >/dev/null || skip "clang-tidy-19 is not installed"
+command -v clang-tidy-22 >/dev/null || skip "clang-tidy-22 is not installed"
 export KEEL_TIDY_CACHE=$scratch/cache
 
 # Makes a new tree, at a new path, whose source is compiled with the given flags.
