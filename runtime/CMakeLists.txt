@@ -32,11 +32,13 @@ target_sources(keel_objects PRIVATE
   dispatch/evaluator.cpp
   dispatch/factor.cpp
   dispatch/fallback.cpp
+  dispatch/foreign_memory.cpp
   dispatch/gemm_builder.cpp
   dispatch/graph.cpp
   dispatch/kernel_builder.cpp
   dispatch/launch.cpp
   dispatch/launcher.cpp
+  dispatch/lease.cpp
   dispatch/node.cpp
   dispatch/pinned_memory.cpp
   dispatch/planner.cpp
@@ -87,12 +89,8 @@ target_sources(keel_objects PRIVATE
   ops/repetition.cpp
   ops/searching.cpp
   ops/selection.cpp
-  ops/sorting.cpp
-
-  io/dlpack.cpp
-  io/file.cpp
-  io/npy.cpp
-  io/npy_header.cpp)
+  ops/sorting.cpp)
+add_subdirectory(io)
 add_subdirectory(ops/linalg)
 target_link_libraries(keel_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(keel_objects PRIVATE KEEL_VERSION="${PROJECT_VERSION}")

@@ -40,6 +40,8 @@ public:
     Status wait(const Event& /*event*/) override { return {}; }
     Status synchronize() override { return {}; }
 
+    NativeStream native() const noexcept override { return {.api = NativeApi::Host}; }
+
 private:
     ThreadPool pool_;
 };

@@ -26,6 +26,7 @@ public:
     Context& operator=(const Context&) = delete;
     ~Context();
 
+    CUcontext get() const noexcept { return context_; }
     const Driver& driver() const noexcept { return driver_; }
     const Properties& properties() const noexcept { return properties_; }
 

@@ -25,6 +25,10 @@ public:
     Status wait(const Event& event) override;
     Status synchronize() override;
 
+    NativeStream native() const noexcept override {
+        return {.api = NativeApi::Cuda, .stream = stream_.get(), .context = context_.get()};
+    }
+
 private:
     Status settle(Status transfer);
     Status launch_generated(const CudaExecutable& executable, const kernels::Arguments& arguments,

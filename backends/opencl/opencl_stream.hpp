@@ -26,6 +26,12 @@ public:
     Status wait(const Event& event) override;
     Status synchronize() override;
 
+    NativeStream native() const noexcept override {
+        const Context& context = queue_->context();
+        return {NativeApi::OpenCl, queue_->get(), context.get(), context.device()};
+    }
+    Status adopt_native_work() override { return queue_->mark(); }
+
 private:
     Status poll_awaited();
 

@@ -100,16 +100,26 @@ Status Queue::zero(DeviceSpan destination) {
     return submit(event, destination.size);
 }
 
+// Later drivers need not have the older calls: PoCL aborts in clEnqueueWaitForEvents.
 Status Queue::wait(cl_event event) {
+    if (!context_.properties().has_opencl_1_2) {
+        KEEL_TRY(context_.check("clEnqueueWaitForEvents",
+                                Api(get())->clEnqueueWaitForEvents(get(), 1, &event)));
+        return mark();
+    }
     cl_event passed = nullptr;
-    // Later drivers need not have the older calls: PoCL aborts in clEnqueueWaitForEvents.
+    KEEL_TRY(context_.check("clEnqueueBarrierWithWaitList",
+                            Api(get())->clEnqueueBarrierWithWaitList(get(), 1, &event, &passed)));
+    return submit(passed, 0);
+}
+
+Status Queue::mark() {
+    cl_event passed = nullptr;
     if (context_.properties().has_opencl_1_2) {
         KEEL_TRY(
             context_.check("clEnqueueBarrierWithWaitList",
-                           Api(get())->clEnqueueBarrierWithWaitList(get(), 1, &event, &passed)));
+                           Api(get())->clEnqueueBarrierWithWaitList(get(), 0, nullptr, &passed)));
     } else {
-        KEEL_TRY(context_.check("clEnqueueWaitForEvents",
-                                Api(get())->clEnqueueWaitForEvents(get(), 1, &event)));
         KEEL_TRY(context_.check("clEnqueueMarker", Api(get())->clEnqueueMarker(get(), &passed)));
     }
     return submit(passed, 0);

@@ -37,6 +37,8 @@ public:
     Status zero(DeviceSpan destination);
     /// Holds later commands back until an event of another queue.
     Status wait(cl_event event);
+    /// Queues a command that does nothing, and so follows those that did not come through submit().
+    Status mark();
 
     /// The event of the last command, or null if finish() has seen that end.
     Result<Owned<cl_event>> last_event();

@@ -4,6 +4,7 @@
 #include "base/shape_rules.hpp"
 #include "base/value.hpp"
 #include "dispatch/graph.hpp"
+#include "dispatch/lease.hpp"
 #include "dispatch/transfer.hpp"
 #include "session/session_state.hpp"
 
@@ -140,7 +141,9 @@ void Array::read(void* destination, std::size_t count, DType dtype) const {
              node.shape(), node.size());
     }
     const NodeRef elements = converted("copy_to", NodeRef(node), dtype);
-    graph::Reader(*elements).read(0, {static_cast<std::byte*>(destination), elements->bytes()});
+    const std::span bytes(static_cast<std::byte*>(destination), elements->bytes());
+    graph::check_not_leased("copy_to", bytes);
+    graph::Reader(*elements).read(0, bytes);
 }
 
 void Array::read_item(void* destination, DType dtype) const {

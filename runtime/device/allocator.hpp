@@ -34,6 +34,14 @@ public:
     Buffer(const Buffer&) = delete;
     ~Buffer();
 
+    /// Stands for memory that is someone else's, and gives nothing back.
+    static Buffer unowned(DeviceSpan span) noexcept {
+        Buffer buffer;
+        buffer.span_ = span;
+        return buffer;
+    }
+
+    /// Whether it owns a block.
     explicit operator bool() const noexcept { return allocator_ != nullptr; }
     MemoryHandle memory() const noexcept { return span_.memory; }
     /// The bytes that were asked for.

@@ -153,6 +153,12 @@ Status Executor::download(void* destination, DeviceSpan source) {
     });
 }
 
+Status Executor::adopt_native_work() {
+    Status adopted = catching([&] { return compute_->adopt_native_work(); });
+    // Work that no event covers must not be overtaken by a copy.
+    return adopted.ok() ? adopted : synchronize();
+}
+
 Status Executor::wait_for(Executor& other) {
     return catching([&] { return order(*other.compute_, *compute_); });
 }

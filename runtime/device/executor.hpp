@@ -35,6 +35,10 @@ public:
     /// Thread-safe.
     Allocator& allocator() noexcept { return allocator_; }
     Stats stats() const;
+    /// These three are thread-safe.
+    NativeStream native_stream() const noexcept { return compute_->native(); }
+    bool uses_host_memory() const noexcept { return native_stream().api == NativeApi::Host; }
+    Status adopt_native_work();
 
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel);
     Status launch(const Executable& executable, const kernels::Arguments& arguments);

@@ -206,7 +206,9 @@ Evaluator::Obstacles Evaluator::builder_obstacles() const {
 
 // An input that dies with the kernel, and whose elements are each read only where they are written.
 Node* Evaluator::find_donor(const Node& output, std::span<Node* const> taken) const {
-    if (explaining_ || launch_.kernel.kind != kernels::KernelKind::Map) return nullptr;
+    if (explaining_ || &output == redirected_ || launch_.kernel.kind != kernels::KernelKind::Map) {
+        return nullptr;
+    }
     for (std::size_t i = 0; i < launch_.sources.size(); ++i) {
         Node* const source = launch_.sources[i];
         if (source != nullptr && liveness_.dies(*source) && source->owns_buffer() &&
@@ -221,6 +223,7 @@ Node* Evaluator::find_donor(const Node& output, std::span<Node* const> taken) co
 }
 
 Buffer Evaluator::allocate(const Node& node) {
+    if (&node == redirected_) return Buffer::unowned({redirection_, 0, node.bytes()});
     return explaining_ ? Buffer() : *executor_.allocator().allocate(node.bytes());
 }
 

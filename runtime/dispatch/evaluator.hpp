@@ -34,6 +34,12 @@ public:
     /// Takes the same steps as evaluate(), but writes them down instead.
     std::string explain(Node& root);
 
+    /// Until the next call, stores this node at `memory` rather than in a buffer of its own.
+    void redirect(const Node* node, MemoryHandle memory = {}) noexcept {
+        redirected_ = node;
+        redirection_ = memory;
+    }
+
     Planner& planner() noexcept { return planner_; }
 
 private:
@@ -65,6 +71,8 @@ private:
     KernelBuilder builder_;
     Liveness liveness_;
     std::vector<NodeRef> kept_;  // InPlaceWrite::kept, until the steps have run.
+    const Node* redirected_ = nullptr;
+    MemoryHandle redirection_{};
 
     bool explaining_ = false;
     std::vector<std::string> explanation_;

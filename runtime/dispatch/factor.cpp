@@ -22,13 +22,7 @@ Result<std::vector<NodeRef>> factor(kernels::Routine routine, const Dims& extent
 
     std::vector<Reader> held;
     held.reserve(inputs.size());
-    for (const NodeRef& input : inputs) {
-        const DeviceSpan span = held.emplace_back(*input).span();
-        const std::int64_t offset =
-            static_cast<std::int64_t>(span.offset) / width_of(input->dtype());
-        kernel.inputs.push_back({input->dtype(), kernels::Access::Indexed});
-        arguments.inputs.push_back({span.memory, offset, no_strides, input->size()});
-    }
+    for (const NodeRef& input : inputs) held.emplace_back(*input);
     std::vector<NodeRef> results;
     results.reserve(outputs.size());
     for (const FactorOutput& output : outputs) {
@@ -38,6 +32,13 @@ Result<std::vector<NodeRef>> factor(kernels::Routine routine, const Dims& extent
     }
 
     const std::lock_guard lock(engine->mutex());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Node& input = *inputs[i];
+        const DeviceSpan span = held[i].span();
+        const auto offset = static_cast<std::int64_t>(span.offset) / width_of(input.dtype());
+        kernel.inputs.push_back({input.dtype(), kernels::Access::Indexed});
+        arguments.inputs.push_back({span.memory, offset, no_strides, input.size()});
+    }
     KEEL_TRY(engine->launcher().launch(kernel, arguments));
     return results;
 }

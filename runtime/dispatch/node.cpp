@@ -1,6 +1,7 @@
 #include "dispatch/node.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "base/failure.hpp"
 #include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
 
@@ -78,6 +79,7 @@ std::size_t Node::bytes() const noexcept {
 
 MemoryHandle Node::memory() const {
     const Data& data = as<Data>();
+    if (data.foreign) throw_if_failed(data.foreign->loss);
     return (data.loan ? data.loan->lender().as<Data>() : data).buffer.memory();
 }
 

@@ -75,12 +75,22 @@ private:
     Engine& borrower_;
 };
 
+/// The terms on which a node uses memory that no allocator gave it. Nothing writes to such memory.
+struct Foreign {
+    /// Keeps the memory. Without one it stays only until a Lease ends, so nothing outside the
+    /// engine's lock may keep its address.
+    std::shared_ptr<const void> owner{};
+    Status loss{};  ///< Why the elements are gone, if they are.
+};
+
 // What a node is. Inputs are named in order.
 
-/// Row-major elements from the start of a buffer, its own or borrowed. An empty array has neither.
+/// Row-major elements from the start of a buffer, its own, another session's or foreign. An empty
+/// array has none.
 struct Data {
     Buffer buffer{};
     std::unique_ptr<Loan> loan{};
+    std::shared_ptr<Foreign> foreign{};
 };
 /// One value, everywhere.
 struct Constant {
@@ -179,9 +189,16 @@ public:
     std::span<const NodeRef> inputs() const noexcept;
     Node& input(std::size_t index) const noexcept { return *inputs()[index]; }
 
-    /// Of a Data node.
+    /// Of a Data node. Throws if its elements were lost.
     MemoryHandle memory() const;
-    bool owns_buffer() const noexcept { return is<Data>() && as<Data>().buffer; }
+    bool is_leased() const noexcept {
+        const Data* data = std::get_if<Data>(&operation_);
+        return data != nullptr && data->foreign && !data->foreign->owner;
+    }
+    bool owns_buffer() const noexcept {
+        const Data* data = std::get_if<Data>(&operation_);
+        return data != nullptr && data->buffer;
+    }
     /// Leaves a Data node without its elements, so nothing may read it afterwards.
     Buffer take_buffer();
     void become_data(Buffer buffer) noexcept;

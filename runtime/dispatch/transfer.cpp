@@ -4,10 +4,12 @@
 #include "base/failure.hpp"
 #include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/foreign_memory.hpp"
 #include "dispatch/graph.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -15,12 +17,6 @@
 
 namespace keel::graph {
 namespace {
-
-/// Where a node's elements are. Holding `data` keeps a slice write from reusing them.
-struct Place {
-    NodeRef data;
-    Layout layout;
-};
 
 // Evaluates and checks the node. Needs the engine's lock.
 Place locate(Node& node) {
@@ -31,17 +27,41 @@ Place locate(Node& node) {
     return {NodeRef(node), dense_layout(node.shape())};
 }
 
+NodeRef copy_of(Node& node) {
+    return Node::make(node.engine(), node.dtype(), node.shape(), Elementwise{kernels::Opcode::Cast},
+                      {NodeRef(node)});
+}
+
 // As locate(), for a dense copy. That is a node of its own, so a view goes on costing no memory.
 Place locate_copy(Node& node) {
-    const NodeRef copy = Node::make(node.engine(), node.dtype(), node.shape(),
-                                    Elementwise{kernels::Opcode::Cast}, {NodeRef(node)});
-    return locate(*copy);
+    return locate(*copy_of(node));
+}
+
+// As locate(), for memory that stays for as long as the place is held.
+Place locate_for_good(Node& node) {
+    Place place = locate(node);
+    return place.data->is_leased() ? locate_copy(node) : place;
+}
+
+// A second node of the same value, whose last kernel writes the elements without storing the first.
+NodeRef twin_of(Node& node) {
+    const auto repeat = [&](Operation operation) {
+        Inputs inputs;
+        if (!node.is<Concat>()) std::ranges::copy(node.inputs(), inputs.begin());
+        return Node::make(node.engine(), node.dtype(), node.shape(), std::move(operation),
+                          std::move(inputs));
+    };
+    if (node.is<Matmul>()) return repeat(Matmul{});
+    if (node.is<Concat>()) return repeat(node.as<Concat>());
+    if (node.is<Scan>()) return repeat(node.as<Scan>());
+    if (node.is<Sort>()) return repeat(node.as<Sort>());
+    return copy_of(node);
 }
 
 NodeRef borrow(Node& node, const std::shared_ptr<Engine>& engine) {
     std::unique_lock lock(node.engine()->mutex());
     // A loan of a few elements should not pin, and so force copies of, all the others.
-    const Place place = is_small_view(node) ? locate_copy(node) : locate(node);
+    const Place place = is_small_view(node) ? locate_copy(node) : locate_for_good(node);
     const Data& data = place.data->as<Data>();
     // Always from the owner, so that loans do not pile up.
     NodeRef shared(data.loan ? data.loan->lender() : *place.data);
@@ -73,14 +93,17 @@ std::optional<Value> constant_value(const Node& node) {
 
 }  // namespace
 
-Reader::Reader(Node& node) : data_(node) {
+Reader::Reader(Node& node) : data_(node), bytes_(node.bytes()) {
     if (node.size() == 0) return;
     const std::lock_guard lock(node.engine()->mutex());
     Place place = locate(node);
     if (!is_dense(node.shape(), place.layout.strides)) place = locate_copy(node);
     data_ = std::move(place.data);
-    span_ = {data_->memory(),
-             static_cast<std::size_t>(place.layout.offset * width_of(node.dtype())), node.bytes()};
+    offset_ = static_cast<std::size_t>(place.layout.offset * width_of(node.dtype()));
+}
+
+DeviceSpan Reader::span() const {
+    return bytes_ == 0 ? DeviceSpan{} : DeviceSpan{data_->memory(), offset_, bytes_};
 }
 
 void Reader::read(std::size_t offset, std::span<std::byte> destination) const {
@@ -88,7 +111,42 @@ void Reader::read(std::size_t offset, std::span<std::byte> destination) const {
     Engine& engine = *data_->engine();
     const std::lock_guard lock(engine.mutex());
     throw_if_failed(engine.executor().download(
-        destination.data(), {span_.memory, span_.offset + offset, destination.size()}));
+        destination.data(), {data_->memory(), offset_ + offset, destination.size()}));
+}
+
+void evaluate_into(Node& node, std::byte* destination) {
+    if (node.size() == 0) return;
+    Engine& engine = *node.engine();
+    const std::lock_guard lock(engine.mutex());
+    const bool is_in_place =
+        engine.executor().uses_host_memory() && is_aligned(destination, node.dtype());
+    if (is_in_place) {
+        const NodeRef twin = twin_of(node);
+        const auto undo = [](Evaluator* evaluator) { evaluator->redirect(nullptr); };
+        const std::unique_ptr<Evaluator, decltype(undo)> at_exit(&engine.evaluator(), undo);
+        engine.evaluator().redirect(twin.get(), std::bit_cast<MemoryHandle>(destination));
+        locate(*twin);
+        enforce_checks(node);
+        return;
+    }
+    const Place place = locate(node.is<Data>() ? node : *twin_of(node));
+    enforce_checks(node);
+    throw_if_failed(
+        engine.executor().download(destination, {place.data->memory(), 0, node.bytes()}));
+}
+
+Place pin(Node& node, Arrangement arrangement) {
+    const std::lock_guard lock(node.engine()->mutex());
+    if (arrangement == Arrangement::Copied) return locate_copy(node);
+    if (arrangement == Arrangement::Owned) {
+        if (node.references() > 1 || node.is<View>()) return locate_copy(node);
+        Place place = locate(node);
+        return node.owns_buffer() ? place : locate_copy(node);
+    }
+    Place place = locate_for_good(node);
+    const bool will_do =
+        arrangement == Arrangement::Strided || is_dense(node.shape(), place.layout.strides);
+    return will_do ? place : locate_copy(node);
 }
 
 NodeRef allocate_data(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape) {
@@ -109,6 +167,11 @@ void write_data(Node& data, std::size_t offset, std::span<const std::byte> sourc
     const std::lock_guard lock(engine.mutex());
     throw_if_failed(
         engine.executor().upload({data.memory(), offset, source.size()}, source.data()));
+}
+
+std::byte* host_address(Node& data) {
+    if (!data.engine()->executor().uses_host_memory()) return nullptr;
+    return std::bit_cast<std::byte*>(data.memory());
 }
 
 NodeRef move_to(Node& node, const std::shared_ptr<Engine>& engine) {

@@ -1,31 +1,52 @@
 #include "array/handle.hpp"
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "dispatch/engine.hpp"
+#include "dispatch/foreign_memory.hpp"
 #include "dispatch/graph.hpp"
 #include "dispatch/transfer.hpp"
 #include "io/dlpack_abi.hpp"
+#include "io/dlpack_export.hpp"
 
 #include <keel/dlpack.hpp>
 
-#include <algorithm>
+#include <bit>
 #include <span>
+#include <tuple>
+#include <utility>
 
 namespace keel {
 namespace {
 
-using dlpack::TypeCode;
+using dlpack::DeviceType;
+using graph::Engine;
 
 constexpr std::string_view function = "from_dlpack";
 
-TypeCode code_of(DType dtype) noexcept {
-    constexpr std::array by_kind{TypeCode::Bool, TypeCode::UInt, TypeCode::Int, TypeCode::Float,
-                                 TypeCode::Complex};
-    return dtype == bfloat16 ? TypeCode::BFloat : by_kind[static_cast<std::size_t>(kind_of(dtype))];
-}
+/// Calls a tensor's deleter once nothing reads it, if it was taken over by then.
+class Keeper {
+public:
+    explicit Keeper(std::shared_ptr<Engine> engine) noexcept : engine_(std::move(engine)) {}
+    Keeper(const Keeper&) = delete;
+    Keeper& operator=(const Keeper&) = delete;
+    ~Keeper() {
+        // A device that fails here is lost, and reads nothing any more.
+        if (is_on_device_) std::ignore = engine_->executor().synchronize();
+        if (managed_ != nullptr && managed_->deleter != nullptr) managed_->deleter(managed_);
+    }
+
+    void note_device_reads() noexcept { is_on_device_ = true; }
+    void take_over(dlpack::ManagedTensor* managed) noexcept { managed_ = managed; }
+
+private:
+    std::shared_ptr<Engine> engine_;
+    dlpack::ManagedTensor* managed_ = nullptr;
+    bool is_on_device_ = false;
+};
 
 DType dtype_of_tensor(const dlpack::Tensor& tensor) {
     for (const DTypeTraits& entry : dtype_table) {
-        if (code_of(entry.dtype) == tensor.code && 8 * entry.bytes == tensor.bits &&
+        if (dlpack::code_of(entry.dtype) == tensor.code && 8 * entry.bytes == tensor.bits &&
             tensor.lanes == 1) {
             return entry.dtype;
         }
@@ -44,59 +65,96 @@ Shape shape_of_tensor(const dlpack::Tensor& tensor) {
         fail(StatusCode::InvalidArgument, "{}: the tensor has {} axes, and an array has 0 to {}",
              function, tensor.ndim, max_ndim);
     }
-    Shape shape(std::span(tensor.shape, tensor.ndim));
-    check_shape(function, shape);
-    return shape;
+    return std::span(tensor.shape, tensor.ndim);
 }
 
-// Copies all that lies between the first and the last element, and takes a view of that.
-NodeRef copy_elements(const dlpack::Tensor& tensor, const std::shared_ptr<graph::Engine>& engine) {
-    const DType dtype = dtype_of_tensor(tensor);
-    const Shape shape = shape_of_tensor(tensor);
-    if (element_count(shape) == 0) return graph::allocate_data(engine, dtype, shape);
-    if (tensor.data == nullptr) {
-        fail(StatusCode::InvalidArgument, "{}: the data for shape {} is null", function, shape);
+graph::Stretch stretch_of(const dlpack::Tensor& tensor) {
+    HostView view{.dtype = dtype_of_tensor(tensor), .shape = shape_of_tensor(tensor)};
+    if (tensor.strides != nullptr) view.strides = std::span(tensor.strides, tensor.ndim);
+    if (tensor.data != nullptr) {
+        view.data = static_cast<const std::byte*>(tensor.data) + tensor.byte_offset;
     }
+    return {function, view};
+}
 
-    Layout layout = dense_layout(shape);
-    std::int64_t spanned = 1;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        if (shape[axis] == 1) continue;
-        if (tensor.strides != nullptr) layout.strides[axis] = tensor.strides[axis];
-        const std::int64_t longest = (std::int64_t{1} << 53) / shape[axis];
-        if (layout.strides[axis] < -longest || layout.strides[axis] > longest) {
-            fail(StatusCode::InvalidArgument,
-                 "{}: a stride of {} in shape {} reaches beyond any memory", function,
-                 layout.strides[axis], shape);
-        }
-        const std::int64_t reach = layout.strides[axis] * (shape[axis] - 1);
-        layout.offset += std::max<std::int64_t>(-reach, 0);
-        spanned += std::max(reach, -reach);
+[[noreturn]] void refuse_to_copy(std::string_view cause) {
+    fail(StatusCode::InvalidArgument, "{}: a copy is ruled out, but {}", function, cause);
+}
+
+NodeRef from_host(const graph::Stretch& stretch, const std::shared_ptr<Engine>& engine,
+                  const std::shared_ptr<Keeper>& keeper, bool copy) {
+    if (copy || stretch.length == 0) return graph::copy_from_host(stretch, engine);
+    if (!engine->executor().uses_host_memory()) {
+        refuse_to_copy("the tensor is not on " + engine->executor().device().info().id);
     }
-    NodeRef data = graph::allocate_data(engine, dtype, {spanned});
-    const std::byte* const origin = static_cast<const std::byte*>(tensor.data) + tensor.byte_offset;
-    graph::write_data(*data, 0, {origin - (layout.offset * width_of(dtype)), data->bytes()});
-    return graph::view(std::move(data), shape, layout);
+    if (!graph::can_share(stretch, *engine)) {
+        refuse_to_copy(stretch.dtype == bool_ ? "a bool of the tensor is neither 0 nor 1"
+                                              : "the tensor's elements are not aligned");
+    }
+    return graph::share_from_host(stretch, engine, keeper);
+}
+
+NodeRef from_cuda(graph::Stretch stretch, const std::shared_ptr<Engine>& engine,
+                  const std::shared_ptr<Keeper>& keeper, bool copy) {
+    if (std::bit_cast<std::uintptr_t>(stretch.start) % itemsize(stretch.dtype) != 0) {
+        fail(StatusCode::InvalidArgument, "{}: the tensor's elements are not aligned", function);
+    }
+    stretch.align(256);
+    keeper->note_device_reads();
+    auto terms = std::make_shared<graph::Foreign>(graph::Foreign{.owner = keeper});
+    const NodeRef shared = graph::view(graph::foreign_data(stretch, engine, std::move(terms)),
+                                       stretch.shape, stretch.layout);
+    return copy ? graph::pin(*shared, graph::Arrangement::Copied).data : shared;
+}
+
+// Nothing writes to Keel's own tensor once its consumer has handed it back, so it needs no copy.
+NodeRef from_keel(Node& data, const graph::Stretch& stretch, const std::shared_ptr<Engine>& engine,
+                  bool copy) {
+    if (!copy && &data.engine()->executor().device() != &engine->executor().device()) {
+        refuse_to_copy("the tensor is not on " + engine->executor().device().info().id);
+    }
+    const std::int64_t lead = stretch.start - std::bit_cast<const std::byte*>(data.memory());
+    const std::int64_t first = lead / width_of(data.dtype());
+    if (stretch.dtype != data.dtype() || lead < 0 || first + stretch.length > data.size()) {
+        fail(StatusCode::InvalidArgument, "{}: the tensor was changed after to_dlpack", function);
+    }
+    const Layout layout{stretch.layout.strides, stretch.layout.offset + first};
+    return graph::move_to(*graph::view(NodeRef(data), stretch.shape, layout), engine);
+}
+
+NodeRef take_in(const dlpack::ManagedTensor& managed, const Session& session,
+                const std::shared_ptr<Keeper>& keeper, bool copy) {
+    using enum DeviceType;
+    const std::shared_ptr<Engine> engine = engine_of(session);
+    const graph::Stretch stretch = stretch_of(managed.tensor);
+    const DeviceType type = managed.tensor.device_type;
+    if (stretch.length == 0 || type == Cpu || type == CudaHost || type == RocmHost) {
+        return from_host(stretch, engine, keeper, copy);
+    }
+    if (Node* data = dlpack::exported_data(managed)) return from_keel(*data, stretch, engine, copy);
+    const DLPackDevice cuda{static_cast<std::int32_t>(Cuda), managed.tensor.device_id};
+    if ((type == Cuda || type == CudaManaged) && dlpack_device(session) == cuda) {
+        return from_cuda(stretch, engine, keeper, copy);
+    }
+    fail(StatusCode::Unsupported,
+         "{}: the tensor is on device {} of type {}, which a session on {} cannot read. It must be "
+         "in host memory, or on the session's CUDA device",
+         function, managed.tensor.device_id, static_cast<int>(type), session.device().id);
 }
 
 }  // namespace
 
-Array from_dlpack(DLManagedTensorVersioned* tensor, OptionalSession session) {
-    using enum dlpack::DeviceType;
+Array from_dlpack(DLManagedTensorVersioned* tensor, OptionalSession session,
+                  const FromDLPackOptions& options) {
     auto* const managed = reinterpret_cast<dlpack::ManagedTensor*>(tensor);
     if (managed == nullptr) fail(StatusCode::InvalidArgument, "{}: the tensor is null", function);
     if (managed->major_version != 1) {
         fail(StatusCode::Unsupported, "{}: the tensor has version {}.{}, and Keel takes 1.x",
              function, managed->major_version, managed->minor_version);
     }
-    const dlpack::DeviceType device = managed->tensor.device_type;
-    if (device != Cpu && device != CudaHost && device != RocmHost) {
-        fail(StatusCode::Unsupported,
-             "{}: the tensor is on a device of type {}, and must be in host memory", function,
-             static_cast<int>(device));
-    }
-    Array array = to_array(copy_elements(managed->tensor, engine_of(session)));
-    if (managed->deleter != nullptr) managed->deleter(managed);
+    const auto keeper = std::make_shared<Keeper>(engine_of(session));
+    Array array = to_array(take_in(*managed, session.get(), keeper, options.copy));
+    keeper->take_over(managed);
     return array;
 }
 

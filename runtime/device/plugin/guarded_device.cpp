@@ -95,9 +95,15 @@ public:
         return gate::all_work_finished() ? Status() : refusal_on(info_);
     }
 
+    NativeStream native() const noexcept override { return native_; }
+    Status adopt_native_work() override {
+        return through_gate(info_, [&] { return inner_->adopt_native_work(); });
+    }
+
 private:
     Guarded<Stream> inner_;
     const DeviceInfo& info_;
+    NativeStream native_ = inner_->native();
 };
 
 class GuardedDevice final : public Device {

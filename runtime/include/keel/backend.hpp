@@ -3,6 +3,7 @@
 #include <keel/device_info.hpp>
 #include <keel/export.hpp>
 #include <keel/kernel.hpp>
+#include <keel/native_stream.hpp>
 #include <keel/status.hpp>
 
 #include <cstddef>
@@ -77,6 +78,11 @@ public:
     virtual Status wait(const Event& event) = 0;
     /// Waits for all queued work, and reports a failure in it.
     virtual Status synchronize() = 0;
+
+    /// What the application queues its own kernels on.
+    virtual NativeStream native() const noexcept { return {}; }
+    /// Called after it may have done so, for record() to cover that work too. Thread-safe.
+    virtual Status adopt_native_work() { return {}; }
 };
 
 enum class StreamRole : std::uint8_t { Compute, Upload, Download };
@@ -132,7 +138,7 @@ public:
 };
 
 /// Changes whenever a plugin must be compiled again.
-inline constexpr std::uint32_t plugin_abi_version = 2;
+inline constexpr std::uint32_t plugin_abi_version = 3;
 
 /// What a plugin's entry point returns. The version stays the first member in every release.
 struct PluginEntry {

@@ -1,8 +1,10 @@
 #pragma once
 
-// All that an application needs. A backend includes <keel/backend.hpp> instead.
+// All that an application needs. A backend includes <keel/backend.hpp> instead, and a program that
+// uses Eigen adds <keel/eigen.hpp>.
 
 #include <keel/array.hpp>
+#include <keel/buffers.hpp>
 #include <keel/creation.hpp>
 #include <keel/cumulative.hpp>
 #include <keel/device_info.hpp>
@@ -14,6 +16,7 @@
 #include <keel/fft.hpp>
 #include <keel/half.hpp>
 #include <keel/host_data.hpp>
+#include <keel/host_view.hpp>
 #include <keel/index.hpp>
 #include <keel/indexing.hpp>
 #include <keel/io.hpp>
@@ -21,6 +24,8 @@
 #include <keel/log.hpp>
 #include <keel/manipulation.hpp>
 #include <keel/matmul.hpp>
+#include <keel/native.hpp>
+#include <keel/native_stream.hpp>
 #include <keel/operators.hpp>
 #include <keel/random.hpp>
 #include <keel/reduction.hpp>
