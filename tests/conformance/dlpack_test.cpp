@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -132,7 +133,12 @@ TEST_CASE("a tensor that from_dlpack refuses is still the caller's", "[dlpack]")
     std::array<std::int64_t, 2> wild{INT64_MAX, INT64_MAX};
     const std::vector<Fault> faults{
         {Unsupported, "2", [](Tensor& t) { t.major_version = 2; }},
-        {Unsupported, "2", [](Tensor& t) { t.device_type = 2; }},
+        {Unsupported, "type 8", [](Tensor& t) { t.device_type = 8; }},
+        {Unsupported, "device 77",
+         [](Tensor& t) {
+             t.device_type = 2;
+             t.device_id = 77;
+         }},
         {InvalidType, "24", [](Tensor& t) { t.bits = 24; }},
         {InvalidType, "3", [](Tensor& t) { t.code = 3; }},
         {InvalidType, "4", [](Tensor& t) { t.lanes = 4; }},
@@ -157,6 +163,81 @@ TEST_CASE("a tensor that from_dlpack refuses is still the caller's", "[dlpack]")
         CHECK(producer.deletions == 0);
     }
     check_error(InvalidArgument, {"from_dlpack", "null"}, [] { from_dlpack(nullptr); });
+}
+
+TEST_CASE("without a copy, a tensor is kept for as long as it is needed, and never written to",
+          "[dlpack]") {
+    Producer producer(int16, {24});
+    const std::vector<std::uint8_t> bytes = producer.bytes;
+    const auto share = [&] { return from_dlpack(&producer.tensor, {}, {.copy = false}); };
+    if (native_stream(Session::current()).api != NativeApi::Host) {
+        check_error(StatusCode::InvalidArgument, {"from_dlpack", "copy", "not on"}, share);
+        CHECK(producer.deletions == 0);
+        return;
+    }
+    Array x = share();
+    {
+        const ReadGuard guard(x);
+        CHECK(guard.view().data == producer.bytes.data());
+    }
+    Array written = x;
+    x = x(slice(1, {}));
+    written.at(5) = 1;
+    eval(written);
+    check(x, at(producer.elements, {slice(1, {})}));
+    CHECK((producer.deletions == 0 && producer.bytes == bytes));
+    x = Array();
+    CHECK(producer.deletions == 1);
+
+    Producer unaligned(int16, {3});
+    unaligned.tensor.byte_offset = 1;
+    check_error(StatusCode::InvalidArgument, {"from_dlpack", "aligned"},
+                [&] { from_dlpack(&unaligned.tensor, {}, {.copy = false}); });
+}
+
+using Consumer = std::unique_ptr<Tensor, void (*)(Tensor*)>;
+
+Consumer exported(const Array& array, const ToDLPackOptions& options = {}) {
+    Tensor* const tensor = to_dlpack(array, options);
+    return {tensor, tensor->deleter};
+}
+
+TEST_CASE("to_dlpack describes every dtype, and from_dlpack takes that back", "[dlpack][sampled]") {
+    Random random(2);
+    const DLPackDevice device = dlpack_device(Session::current());
+    for (const DType dtype : sampled(every_dtype, "to_dlpack")) {
+        for (const Layout layout : all_layouts) {
+            const Twin x = sample(random, dtype, {3, 4}, Values::Spread, layout);
+            Consumer tensor = exported(x.actual);
+            CHECK((tensor->major_version == 1 && tensor->lanes == 1 && tensor->ndim == 2));
+            CHECK((tensor->code == type_code(dtype) && tensor->bits == bit_width(dtype)));
+            CHECK(DLPackDevice{tensor->device_type, tensor->device_id} == device);
+            CHECK((tensor->strides[0] >= 0 && tensor->strides[1] >= 0));
+            CHECK(tensor->flags == (layout == Layout::Reversed ? 2 : 1));
+            check(from_dlpack(tensor.release()), x.expected, words(name(layout)));
+            check(from_dlpack(to_dlpack(x.actual, {.host = true})), x.expected,
+                  words(name(layout)));
+        }
+    }
+    check(from_dlpack(to_dlpack(zeros({2, 0}, int8))), {int8, {2, 0}});
+    check(from_dlpack(to_dlpack(full({}, 3))), filled(int64, {}, 3));
+}
+
+TEST_CASE("an exported tensor and its array never see each other's writes", "[dlpack]") {
+    Array x = asarray({1, 2, 3});
+    Consumer shared = exported(x, {.copy = false});
+    const Consumer copy = exported(x, {.copy = true, .host = true});
+    CHECK(copy->flags == 2);
+    static_cast<int*>(copy->data)[0] = 7;
+    x.at(1) = 8;
+    CHECK(x.to_vector<int>() == std::vector{1, 8, 3});
+    x = Array();
+    CHECK(static_cast<int*>(copy->data)[1] == 2);
+    CHECK(from_dlpack(shared.release()).to_vector<int>() == std::vector{1, 2, 3});
+
+    if (native_stream(Session::current()).api == NativeApi::Host) return;
+    check_error(StatusCode::InvalidArgument, {"to_dlpack", "copy"},
+                [] { exported(ones({2}), {.copy = false, .host = true}); });
 }
 
 }  // namespace

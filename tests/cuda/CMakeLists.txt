@@ -92,6 +92,13 @@ keel_mark_full(conformance/cuda/unsampled)
 foreach(topic IN ITEMS finding compiler failures matmul streams)
   keel_add_cuda_script(cuda/${topic} ${topic})
 endforeach()
+add_executable(keel_cuda_native_tests native_test.cpp)
+keel_test_code(keel_cuda_native_tests)
+keel_cuda_test_code(keel_cuda_native_tests)
+keel_inner_includes(keel_cuda_native_tests)
+target_link_libraries(keel_cuda_native_tests PRIVATE
+  keel_test_support keel::keel keel_cuda_test_driver)
+keel_add_cuda_script(cuda/native native $<TARGET_FILE:keel_cuda_native_tests>)
 # An unknown error, a lack of memory, and an error that loses the device.
 foreach(code IN ITEMS 999 2 719)
   keel_add_cuda_script(cuda/initialization/${code} initialization in_process ${code})

@@ -20,24 +20,6 @@ namespace keel::docs {
 namespace {
 
 constexpr std::array<float, 4> values{1, 2, 3, 4};
-constexpr std::int64_t length = values.size();
-
-/// DLPack's DLManagedTensorVersioned, for a 1-D float32 tensor in host memory.
-struct Tensor {
-    std::array<std::uint32_t, 2> version{1, 0};
-    void* context = nullptr;
-    void (*deleter)(Tensor*) = nullptr;
-    std::uint64_t flags = 0;
-    const void* data = nullptr;
-    std::array<std::int32_t, 2> device{1, 0};
-    std::int32_t ndim = 1;
-    std::uint8_t kind = 2;
-    std::uint8_t bits = 32;
-    std::uint16_t lanes = 1;
-    const std::int64_t* shape = nullptr;
-    const std::int64_t* strides = nullptr;
-    std::uint64_t byte_offset = 0;
-};
 
 struct Caller {
     const Array x = asarray(values);
@@ -56,8 +38,7 @@ struct Caller {
     }
 
     void call_creation() {
-        Tensor described{.data = values.data(), .shape = &length};
-        auto* const tensor = reinterpret_cast<DLManagedTensorVersioned*>(&described);
+        std::array<float, 4> results{};
         KEEL_CALL(asarray(values));
         KEEL_CALL(zeros({4}, float32));
         KEEL_CALL(ones({4}, float32));
@@ -74,6 +55,11 @@ struct Caller {
         KEEL_CALL(triu(m));
         KEEL_CALL(diag(x));
         KEEL_CALL(meshgrid({x, x}));
+        KEEL_DO(eval_into(x + 1, results));
+        KEEL_CALL(native_stream(x.session()).api == NativeApi::Host);
+        KEEL_CALL(dlpack_device(x.session()).id);
+        DLManagedTensorVersioned* const tensor = to_dlpack(x + 1);
+        report("to_dlpack(x + 1)", tensor != nullptr);
         KEEL_CALL(from_dlpack(tensor));
         KEEL_CALL(astype(x, float16));
         KEEL_CALL(result_type(x, 2));

@@ -64,3 +64,8 @@ endforeach()
 foreach(topic IN ITEMS finding crashes limits kernel_cache clblast threads)
   keel_add_opencl_script(opencl/${topic} opencl/${topic}.sh ${programs})
 endforeach()
+if(TARGET keel_example_own_kernel)
+  add_dependencies(keel_test_programs keel_example_own_kernel)
+  keel_add_opencl_script(examples/own_kernel opencl/own_kernel.sh
+    $<TARGET_FILE:keel_example_own_kernel>)
+endif()
