@@ -5,7 +5,7 @@ FNR == 1 { declaration = "" }
 { sub(/ *\/\/.*/, "") }
 
 /^namespace / { scope = $2 "::"; sub(/^keel::/, "", scope) }
-/^}$/ && scope ~ /^(detail|graph)::$/ { scope = "" }
+/^}$/ && scope ~ /^(detail|graph|io)::$/ { scope = "" }
 scope == "detail::" { next }
 
 /^struct [A-Za-z]*Options [{]/ { options = scope $2 }
