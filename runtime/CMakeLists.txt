@@ -107,7 +107,11 @@ target_link_libraries(keel PRIVATE keel_objects)
 target_link_options(keel PRIVATE LINKER:-Bsymbolic-functions)
 target_compile_features(keel PUBLIC cxx_std_20)
 target_include_directories(keel INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-set_target_properties(keel PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# A wheel has no symbolic links, and would hold the library once for each of its names.
+if(NOT SKBUILD)
+  set_target_properties(keel PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 add_executable(keel_probe device/probe/main.cpp)
 keel_library_code(keel_probe)

@@ -11,14 +11,14 @@ declare -A rank=(
     [umbrella]=8
 )
 declare -A public_headers=(
-    [base]="export version status half dtype shape scalar log"
+    [base]="export version status half dtype shape scalar log host_view"
     [kernels]="kernel"
-    [device]="device_info stats backend"
+    [device]="device_info stats native_stream backend"
     [session]="session report"
     [array]="array index evaluation"
     [ops]="host_data creation elementwise operators reduction manipulation matmul random
         dtype_info indexing searching sorting cumulative statistics fft linalg"
-    [io]="io dlpack"
+    [io]="io dlpack buffers native eigen"
     [umbrella]="keel"
 )
 backend_registry=runtime/session/backends.cpp
@@ -73,6 +73,8 @@ judge() {
     done
     if [[ $name == keel/* ]]; then
         echo "there is no such public header"
+    elif [[ $file == runtime/include/keel/eigen.hpp && $name == Eigen/* ]]; then
+        return
     elif [[ $file == runtime/include/* && ! $name =~ ^[a-z_]+$ ]]; then
         echo "a public header may include only Keel's and the standard library's"
     elif [[ $name =~ ^(oneapi/)?tbb[/.] && $file != "$tbb_door" ]]; then
