@@ -8,3 +8,4 @@ target_sources(keel_objects PRIVATE
   file.cpp
   npy.cpp
   npy_header.cpp)
+add_subdirectory(table)

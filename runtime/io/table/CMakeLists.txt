@@ -1,0 +1,13 @@
+target_sources(keel_objects PRIVATE
+  cell_reader.cpp
+  columns.cpp
+  delimiter.cpp
+  encoding.cpp
+  heading.cpp
+  load_table.cpp
+  numeral.cpp
+  rounding.cpp
+  row.cpp
+  sample.cpp
+  save_table.cpp
+  text_source.cpp)
