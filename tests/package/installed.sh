@@ -44,7 +44,7 @@ cpu() {
         -DCMAKE_PREFIX_PATH="$prefix" "${hidden[@]}"
     expect_exit 0 "$cmake" --build build --verbose
     expect_out "$prefix/$libdir/libkeel"
-    ! grep -Eq '(lib|-l)(tbb|fmt|sleef)' <<<"$out" || fail "a private dependency is linked"
+    ! grep -Eq '(lib|-l)(tbb|fmt|sleef|minizip)' <<<"$out" || fail "a private dependency is linked"
     expect_first_program build/app
 
     behaviour "pkg-config works with no other package's file"

@@ -1,8 +1,8 @@
-#include "io/npy_header.hpp"
+#include "io/npy/header.hpp"
 
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
-#include "base/shape_rules.hpp"
+#include "io/naming.hpp"
 
 #include <algorithm>
 #include <array>
@@ -19,18 +19,21 @@ constexpr char native_order = std::endian::native == std::endian::little ? '<' :
 // NumPy's letter for each DTypeKind.
 constexpr std::string_view kind_letters = "buifc";
 
-constexpr auto foreign_kinds = std::to_array<std::pair<char, std::string_view>>({
-    {'O', "pickled Python objects"},
-    {'c', "complex numbers of another size than 64 or 128 bits"},
-    {'S', "strings"},
-    {'U', "strings"},
-    {'V', "raw records"},
-    {'M', "dates"},
-    {'m', "time spans"},
-    {'f', "floats of another size than 16, 32 or 64 bits"},
+// By the start of NumPy's code for them.
+constexpr auto foreign_kinds = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"O", "pickled Python objects"},
+    {"S", "strings"},
+    {"U", "strings"},
+    {"V", "raw records"},
+    {"M", "dates"},
+    {"m", "time spans"},
+    {"f12", "long doubles"},
+    {"f16", "long doubles"},
+    {"c24", "complex long doubles"},
+    {"c32", "complex long doubles"},
 });
 
-void read_dtype(std::string_view descr, NpyHeader& header) {
+void read_dtype(std::string_view descr, StoredArray& header) {
     std::string_view code = descr;
     if (!code.empty() && std::string_view("<>|=").find(code.front()) != std::string_view::npos) {
         header.swapped =
@@ -44,21 +47,27 @@ void read_dtype(std::string_view descr, NpyHeader& header) {
             return;
         }
     }
-    for (const auto& [letter, contents] : foreign_kinds) {
-        if (code.starts_with(letter)) {
+    if (code == "V2") {
+        fail(StatusCode::Unsupported,
+             "it holds raw records ('{}'), which is all that NumPy keeps of bfloat16. Save that as "
+             "safetensors",
+             descr);
+    }
+    for (const auto& [start, contents] : foreign_kinds) {
+        if (code.starts_with(start)) {
             fail(StatusCode::Unsupported, "it holds {} ('{}'), for which Keel has no dtype",
-                 contents, descr);
+                 contents, abridged(descr));
         }
     }
-    fail(StatusCode::InvalidData, "its header names an unknown dtype '{}'", descr);
+    fail(StatusCode::InvalidData, "its header names an unknown dtype '{}'", abridged(descr));
 }
 
 class Parser {
 public:
     explicit Parser(std::string_view text) noexcept : text_(text), size_(text.size()) {}
 
-    NpyHeader parse() {
-        NpyHeader header;
+    StoredArray parse() {
+        StoredArray header;
         std::set<std::string_view> keys;
         expect("{");
         while (!accept("}")) {
@@ -77,7 +86,7 @@ public:
     }
 
 private:
-    void read_value(std::string_view key, NpyHeader& header) {
+    void read_value(std::string_view key, StoredArray& header) {
         if (key == "descr") {
             if (accept("[")) {
                 fail(StatusCode::Unsupported,
@@ -91,7 +100,7 @@ private:
         } else if (key == "shape") {
             header.shape = tuple();
         } else {
-            fail(StatusCode::InvalidData, "its header has an unknown key '{}'", key);
+            fail(StatusCode::InvalidData, "its header has an unknown key '{}'", abridged(key));
         }
     }
 
@@ -108,11 +117,7 @@ private:
             shape.push_back(size);
             if (!accept(",") && !text_.starts_with(')')) reject("',' or ')'");
         }
-        try {
-            check_shape("its header", shape);
-        } catch (const Error& error) {
-            throw Error(Status(StatusCode::InvalidData, error.status().message()));
-        }
+        check_stored_shape(shape);
         return shape;
     }
 
@@ -154,14 +159,15 @@ private:
 
 }  // namespace
 
-NpyHeader parse_npy_header(std::string_view text) {
+StoredArray parse_npy_header(std::string_view text) {
     return Parser(text).parse();
 }
 
 std::string format_npy_header(DType dtype, const Shape& shape) {
     if (dtype == bfloat16) {
         fail(StatusCode::Unsupported,
-             "the format has no bfloat16. Convert it to float32, which loses nothing");
+             "NumPy's formats have no bfloat16. Save it as .safetensors, or convert it to float32, "
+             "which loses nothing");
     }
     const DTypeTraits& entry = traits(dtype);
     return fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
