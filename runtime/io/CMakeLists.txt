@@ -11,11 +11,11 @@ target_sources(keel_objects PRIVATE
   naming.cpp
   npy/header.cpp
   npy/npy.cpp
-  npz/minizip_stream.cpp
   npz/reader.cpp
   npz/writer.cpp
   npz/zip_directory.cpp
   npz/zip_member.cpp
+  npz/zip_writer.cpp
   safetensors/header.cpp
   safetensors/index.cpp
   safetensors/json.cpp

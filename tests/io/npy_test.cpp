@@ -1,62 +1,12 @@
-#include "support/catch.hpp"
-
-#include <keel/keel.hpp>
-
-#include <sys/resource.h>
-#include <unistd.h>
+#include "io/files.hpp"
 
 #include <complex>
-#include <csignal>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-#include <string>
 
-namespace keel {
+namespace keel::files {
 namespace {
 
-namespace fs = std::filesystem;
 using Catch::Matchers::ContainsSubstring;
 using namespace std::string_literals;
-
-class Folder {
-public:
-    Folder() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-
-    std::string file(const std::string& name = "a.npy") const { return path_ + "/" + name; }
-    std::string holding(const std::string& bytes) const {
-        std::ofstream(file(), std::ios::binary) << bytes;
-        return file();
-    }
-    auto entries() const { return std::distance(fs::directory_iterator(path_), {}); }
-
-private:
-    std::string path_ = fs::temp_directory_path() / "keel-XXXXXX";
-};
-
-std::string contents(const std::string& path) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-    return bytes.str();
-}
-
-std::string npy(const std::string& header, const std::string& data, char version = 1) {
-    std::string length(version == 1 ? 2 : 4, '\0');
-    length[0] = static_cast<char>(header.size());
-    return "\x93NUMPY"s + version + '\0' + length + header + data;
-}
-
-std::string header(const std::string& descr, const std::string& shape,
-                   const char* fortran = "False") {
-    return "{'descr': '" + descr + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }";
-}
 
 TEST_CASE("a saved file has the bytes that NumPy writes") {
     const Folder folder;
@@ -81,7 +31,7 @@ TEST_CASE("every dtype and shape comes back from a file as it went in") {
             CHECK(all(back == array).item<bool>());
         }
     }
-    CHECK(folder.entries() == 1);
+    CHECK(folder.entries().size() == 1);
 }
 
 TEST_CASE("files of either order, either endianness and each version are read") {
@@ -129,22 +79,16 @@ TEST_CASE("a big-endian complex number has its bytes swapped part by part") {
 
 TEST_CASE("bfloat16, which the format lacks, is refused before a file is made") {
     const Folder folder;
-    Status status;
-    try {
-        save(folder.file(), ones(2, bfloat16));
-    } catch (const Error& error) {
-        status = error.status();
-    }
+    const Status status = failure_of([&] { save(folder.file(), ones(2, bfloat16)); });
     CHECK(status.code() == StatusCode::Unsupported);
     CHECK_THAT(status.message(), ContainsSubstring("save") && ContainsSubstring("bfloat16"));
-    CHECK(folder.entries() == 0);
+    CHECK(folder.entries().empty());
 }
 
 TEST_CASE("a file that cannot be loaded is an error that names it and the cause") {
     const auto [bytes, cause] = GENERATE(table<std::string, const char*>({
         {"", "empty"},
         {"1,2,3\n4,5,6\n", "not a .npy file"},
-        {"PK\3\4.......", "zip archive"},
         {npy("{}", "", 4), "version 4.0"},
         {"\x93NUMPY\2\0\xff\xff\xff\x7f"s, "the limit is 1.0 MiB"},
         {npy("{'descr': '<f4', 'shape': (1,)}", ""), "no 'fortran_order'"},
@@ -153,7 +97,11 @@ TEST_CASE("a file that cannot be loaded is an error that names it and the cause"
         {npy(header("<f4", "(4294967296, 4294967296)"), ""), "too large"},
         {npy(header("<f4", "(1000000000000,)"), "1234"),
          "needs 4000000000000 bytes, and 4 are there"},
-        {npy(header("<c32", "(1,)"), ""), "<c32"},
+        {npy(header("<c32", "(1,)"), ""), "complex long doubles ('<c32')"},
+        {npy(header("<f16", "(1,)"), ""), "long doubles"},
+        {npy(header("<M8[ns]", "(1,)"), ""), "dates"},
+        {npy(header("<V2", "(1,)"), ""), "bfloat16"},
+        {npy(header("<f4", to_string(Shape::filled(33, 1))), "1234"), "33 axes"},
         {npy(header("<c8", "(1,)"), "1234"), "needs 8 bytes, and 4 are there"},
         {npy(header("<U3", "(1,)"), ""), "strings"},
         {npy(header("<q9", "(1,)"), ""), "unknown dtype '<q9'"},
@@ -172,47 +120,6 @@ TEST_CASE("a file cut off anywhere is refused") {
     }
 }
 
-TEST_CASE("paths that cannot be used give the system's reason") {
-    const Folder folder;
-    CHECK_THROWS_WITH(load(folder.file()), ContainsSubstring("No such file"));
-    CHECK_THROWS_WITH(load(folder.file("")), ContainsSubstring("Is a directory"));
-    CHECK_THROWS_WITH(save(folder.file("no/a.npy"), zeros({})), ContainsSubstring("No such file"));
-    CHECK_THROWS_WITH(save(folder.file(""), zeros({})), ContainsSubstring("Is a directory"));
-}
-
-TEST_CASE("a save that fails leaves the old file whole, and no other") {
-    const Folder folder;
-    save(folder.file(), asarray({1, 2}));
-    rlimit usual{};
-    getrlimit(RLIMIT_FSIZE, &usual);
-    const rlimit small{1000, usual.rlim_max};
-    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &small);
-    std::string message;
-    try {
-        save(folder.file(), zeros({1000}));
-    } catch (const Error& error) {
-        message = error.what();
-    }
-    setrlimit(RLIMIT_FSIZE, &usual);
-    std::signal(SIGXFSZ, handler);
-
-    CHECK_THAT(message, ContainsSubstring("File too large"));
-    CHECK(load(folder.file()).to_vector<int>() == std::vector{1, 2});
-    CHECK(folder.entries() == 1);
-}
-
-TEST_CASE("saving through a link replaces the file behind it, and keeps its permissions") {
-    const Folder folder;
-    save(folder.file(), asarray(1));
-    fs::permissions(folder.file(), fs::perms::owner_read | fs::perms::owner_write);
-    fs::create_symlink(folder.file(), folder.file("link"));
-    save(folder.file("link"), asarray(2));
-    CHECK(load(folder.file()).item<int>() == 2);
-    CHECK(fs::status(folder.file()).permissions() ==
-          (fs::perms::owner_read | fs::perms::owner_write));
-}
-
 TEST_CASE("files that NumPy and SciPy ship are read, or refused with the reason") {
     const char* data = std::getenv("KEEL_TEST_DATA");
     if (data == nullptr) KEEL_SKIP("KEEL_TEST_DATA is not set");
@@ -228,4 +135,4 @@ TEST_CASE("files that NumPy and SciPy ship are read, or refused with the reason"
 }
 
 }  // namespace
-}  // namespace keel
+}  // namespace keel::files

@@ -3,13 +3,15 @@
 #include "io/file.hpp"
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+// The records of a zip archive, as PKWARE's APPNOTE lays them out. minizip, which writes them, does
+// not read them, because Debian 12's build of it ignores the sizes and offsets of zip64.
+
 namespace keel::io {
 
-/// What a zip archive claims of a member. ZipMember checks it.
+/// What the directory claims of a member.
 struct ZipEntry {
     std::string name;
     std::uint16_t method = 0;
@@ -17,11 +19,13 @@ struct ZipEntry {
     std::uint32_t crc = 0;
     std::uint64_t size = 0;
     std::uint64_t packed_size = 0;
-    /// Of the packed bytes. None if the member's own header is missing, or contradicts the rest.
-    std::optional<std::uint64_t> offset{};
+    std::uint64_t header_offset = 0;
 };
 
 /// Throws if the directory is missing or damaged.
 std::vector<ZipEntry> read_zip_directory(const InputFile& file);
+
+/// Where a member's packed bytes start. Throws unless its header is there, and they after it.
+std::uint64_t locate_zip_member(const InputFile& file, const ZipEntry& entry);
 
 }  // namespace keel::io

@@ -34,7 +34,7 @@ std::string method_name(std::uint16_t method) {
     return fmt::format("method {}", method);
 }
 
-std::uint64_t checked_offset(const ZipEntry& entry, std::uint64_t file_size) {
+std::uint64_t checked_offset(const InputFile& file, const ZipEntry& entry) {
     if (entry.is_encrypted) {
         fail(StatusCode::Unsupported, "it is encrypted. Unpack the archive with its password");
     }
@@ -44,19 +44,12 @@ std::uint64_t checked_offset(const ZipEntry& entry, std::uint64_t file_size) {
              "archive first",
              method_name(entry.method));
     }
-    if (!entry.offset) {
-        fail(StatusCode::InvalidData, "it is damaged: its zip header does not match the directory");
-    }
-    if (*entry.offset > file_size || entry.packed_size > file_size - *entry.offset) {
-        fail(StatusCode::InvalidData, "it is truncated: it claims {} bytes at {} in a file of {}",
-             entry.packed_size, *entry.offset, file_size);
-    }
     if (entry.method == stored ? entry.size != entry.packed_size
                                : entry.size / best_ratio > entry.packed_size) {
         fail(StatusCode::InvalidData, "it claims {} bytes, which {} {} bytes cannot hold",
              entry.size, entry.packed_size, entry.method == stored ? "stored" : "deflated");
     }
-    return *entry.offset;
+    return locate_zip_member(file, entry);
 }
 
 }  // namespace
@@ -92,7 +85,7 @@ private:
 };
 
 ZipMember::ZipMember(const InputFile& file, const ZipEntry& entry)
-    : packed_(file, checked_offset(entry, file.version().size), entry.packed_size),
+    : packed_(file, checked_offset(file, entry), entry.packed_size),
       inflater_(entry.method == deflated ? std::make_unique<Inflater>() : nullptr),
       remaining_(entry.size),
       expected_crc_(entry.crc) {}

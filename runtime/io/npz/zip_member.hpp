@@ -9,8 +9,7 @@
 
 namespace keel::io {
 
-/// A member's contents. It reads the file itself, and not through minizip, so that threads need
-/// no lock and stored bytes go straight to their place. The file must outlive it.
+/// A member's contents. The file must outlive it, and may serve others at the same time.
 class ZipMember final : public Source {
 public:
     /// Throws if the member is encrypted, is neither stored nor deflated, or cannot have its size.
