@@ -10,6 +10,7 @@ set(KEEL_BUILD_CUDA AUTO CACHE STRING
 set(KEEL_BUILD_OPENCL AUTO CACHE STRING
   "Build the OpenCL plugin: ON, OFF, or AUTO for when OpenCL's and CLBlast's headers are found")
 option(KEEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KEEL_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(KEEL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(KEEL_USE_CCACHE "Compile through ccache, if it is installed" OFF)
 
@@ -41,6 +42,9 @@ if(KEEL_BUILD_OPENCL)
 endif()
 include(cmake/Install.cmake)
 
+if(KEEL_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_TESTS)
   add_subdirectory(examples)
 endif()

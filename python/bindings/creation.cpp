@@ -1,0 +1,119 @@
+#include "bindings/asarray.hpp"
+#include "bindings/function.hpp"
+#include "bindings/topics.hpp"
+
+#include <keel/creation.hpp>
+#include <keel/random.hpp>
+
+namespace keel::python {
+
+template <>
+inline constexpr std::string_view choices<MeshIndexing> = "xy, ij";
+
+/// Any integer of 64 bits, signed or not.
+static random::Key convert(const Call& call, nb::handle value, As<random::Key> /*type*/) {
+    if (PyIndex_Check(value.ptr()) == 0) {
+        fail(PyExc_TypeError, "%s: a key is an integer, not %s", call.function(),
+             class_name(value));
+    }
+    const std::optional<Scalar> seed = exact_number(checked(PyNumber_Index(value.ptr())));
+    if (!seed) fail(PyExc_OverflowError, "%s: a key has at most 64 bits", call.function());
+    return seed->as<std::uint64_t>();
+}
+
+namespace {
+
+using random::Key;
+using OptionalDType = std::optional<DType>;
+
+nb::object make_array(const Call& call) {
+    const nb::handle device = call.argument(2);
+    const Session session =
+        device.is_none() ? call.session() : convert(call, device, As<Session>());
+    const OptionalDType dtype = convert(call, call.argument(1), As<OptionalDType>());
+    return to_python(copied_array(call, call.argument(0), dtype, session));
+}
+
+template <Array (*Function)(const Shape&, OptionalDType, OptionalSession)>
+Array filled(const Shape& shape, OptionalDType dtype, const Session& session) {
+    return Function(shape, dtype, session);
+}
+
+template <Array (*Function)(const Array&, OptionalDType, OptionalSession)>
+Array filled_like(const Array& x, OptionalDType dtype, const std::optional<Session>& session) {
+    return Function(x, dtype, session.value_or(x.session()));
+}
+
+template <auto Function>
+Array by_diagonal(const Array& x, std::int64_t k) {
+    return Function(x, {k});
+}
+
+void bind_random(nb::module_& module) {
+    define(module, "fold_in",
+           [](Key key, Key number) { return random::fold_in(key, number.seed()).seed(); });
+    define(module, "split_key", [](Key key, std::int64_t count) {
+        std::vector<std::uint64_t> seeds;
+        for (const Key part : random::split(key, count)) seeds.push_back(part.seed());
+        return seeds;
+    });
+    define(module, "uniform",
+           [](Key key, const Shape& shape, OptionalDType dtype, const Session& session, double low,
+              double high) { return random::uniform(key, shape, dtype, session, {low, high}); });
+    define(
+        module, "normal",
+        [](Key key, const Shape& shape, OptionalDType dtype, const Session& session, double mean,
+           double stddev) { return random::normal(key, shape, dtype, session, {mean, stddev}); });
+    define(module, "integers",
+           [](Key key, Scalar low, Scalar high, const Shape& shape, OptionalDType dtype,
+              const Session& session) {
+               return random::integers(key, low, high, shape, dtype, session);
+           });
+    define(module, "bernoulli", [](Key key, double p, const Shape& shape, const Session& session) {
+        return random::bernoulli(key, p, shape, session);
+    });
+    define(module, "bernoulli_each",
+           [](Key key, const Array& p) { return random::bernoulli(key, p); });
+    define(module, "permutation", [](Key key, std::int64_t count, const Session& session) {
+        return random::permutation(key, count, session);
+    });
+    define(module, "permutation_of",
+           [](Key key, const Array& x, Axis axis) { return random::permutation(key, x, axis); });
+}
+
+}  // namespace
+
+void bind_creation(nb::module_& module) {
+    define_with_gil(module, "asarray", 3, make_array);
+    define(module, "zeros", filled<zeros>);
+    define(module, "ones", filled<ones>);
+    define(module, "empty", filled<empty>);
+    define(module, "zeros_like", filled_like<zeros_like>);
+    define(module, "ones_like", filled_like<ones_like>);
+    define(module, "empty_like", filled_like<empty_like>);
+    define(module, "full",
+           [](const Shape& shape, Scalar value, OptionalDType dtype, const Session& session) {
+               return full(shape, value, dtype, session);
+           });
+    define(module, "arange",
+           [](Scalar start, Scalar stop, Scalar step, OptionalDType dtype, const Session& session) {
+               return arange(start, stop, step, dtype, session);
+           });
+    define(
+        module, "linspace",
+        [](Scalar start, Scalar stop, std::int64_t num, OptionalDType dtype, const Session& session,
+           bool endpoint) { return linspace(start, stop, num, dtype, session, {endpoint}); },
+        {.huge = HugeInteger::Rounds});
+    define(module, "eye",
+           [](std::int64_t rows, std::int64_t columns, std::int64_t k, OptionalDType dtype,
+              const Session& session) { return eye(rows, columns, dtype, session, {k}); });
+    define(module, "meshgrid", [](const std::vector<Array>& arrays, MeshIndexing indexing) {
+        return meshgrid(arrays, {indexing});
+    });
+    define(module, "tril", by_diagonal<tril>);
+    define(module, "triu", by_diagonal<triu>);
+    define(module, "diag", by_diagonal<diag>);
+    bind_random(module);
+}
+
+}  // namespace keel::python

@@ -1,0 +1,127 @@
+#include "base/dtype_traits.hpp"
+#include "bindings/function.hpp"
+#include "bindings/slots.hpp"
+#include "bindings/topics.hpp"
+
+#include <keel/elementwise.hpp>
+
+#include <array>
+
+namespace keel::python {
+namespace {
+
+using Subscript = std::vector<Index>;
+using Write = void (SliceWriter::*)(Operand) &&;
+
+// As in Python, an int beyond 64 bits is clipped.
+std::optional<std::int64_t> slice_part(PyObject* part) {
+    if (part == Py_None) return std::nullopt;
+    const Py_ssize_t number = PyNumber_AsSsize_t(part, nullptr);
+    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return std::max(number, -PY_SSIZE_T_MAX);
+}
+
+std::int64_t position_of(nb::handle entry) {
+    const Py_ssize_t position = PyNumber_AsSsize_t(entry.ptr(), PyExc_IndexError);
+    if (position == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return position;
+}
+
+// NumPy's integers count, so that one out of range is an error at once. Arrays have a length.
+bool is_position(PyObject* entry) noexcept {
+    if (PyLong_Check(entry)) return !PyBool_Check(entry);
+    if (variable_of(entry) != nullptr || PyIndex_Check(entry) == 0) return false;
+    return PySequence_Check(entry) == 0;
+}
+
+Index index_array(const Call& call, nb::handle entry) {
+    if (is_array_like(entry)) {
+        const Array array = convert(call, entry, As<Array>());
+        if (!is_inexact(array.dtype())) return array;
+        if (array.size() == 0 && is_list_or_tuple(entry)) {
+            return without_gil([&] { return astype(array, int64); });
+        }
+        if (!is_number(entry)) {
+            fail(PyExc_IndexError, "%s: an index array holds integers or bool, not %S",
+                 call.function(), to_python(array.dtype()).ptr());
+        }
+    }
+    fail(PyExc_IndexError,
+         "%s: an index is an integer, a slice, ..., None, or an array of integers or bool, not %s",
+         call.function(), class_name(entry));
+}
+
+Index index_of(const Call& call, nb::handle entry) {
+    if (is_position(entry.ptr())) return position_of(entry);
+    if (entry.is_none()) return newaxis;
+    if (entry.is(Py_Ellipsis)) return ellipsis;
+    if (!PySlice_Check(entry.ptr())) return index_array(call, entry);
+    const auto* const parts = reinterpret_cast<const PySliceObject*>(entry.ptr());
+    return slice(slice_part(parts->start), slice_part(parts->stop), slice_part(parts->step));
+}
+
+Subscript subscript_of(const Call& call, nb::handle key) {
+    if (!PyTuple_Check(key.ptr())) return {index_of(call, key)};
+    const auto entries = nb::borrow<nb::tuple>(key);
+    Subscript subscript;
+    subscript.reserve(entries.size());
+    int ellipses = 0;
+    for (const nb::handle entry : entries) {
+        if (entry.is(Py_Ellipsis) && ++ellipses > 1) {
+            fail(PyExc_IndexError, "%s: a subscript can have only one ellipsis", call.function());
+        }
+        subscript.push_back(index_of(call, entry));
+    }
+    return subscript;
+}
+
+// The arguments are the array, the subscript and the value.
+template <Write Member>
+nb::object write(const Call& call) {
+    Variable* const variable = variable_of(call.argument(0));
+    if (variable == nullptr) fail(PyExc_TypeError, "%s: takes a keel.Array", call.function());
+    const Subscript subscript = subscript_of(call, call.argument(1));
+    const HeldOperand value = convert(call, call.argument(2), As<Operand>());
+    variable->rebind([&](Array& target) { (target.at(std::span(subscript)).*Member)(value); });
+    return nb::none();
+}
+
+PyObject* get_item(PyObject* self, PyObject* key) {
+    return guarded([&] {
+        const Subscript subscript = subscript_of(Call("index", {&self, 1}), key);
+        const Array x = variable_of(self)->value();
+        return to_python(without_gil([&] { return x(std::span(subscript)); }));
+    });
+}
+
+int set_item(PyObject* self, PyObject* key, PyObject* value) {
+    return guarded(-1, [&] {
+        if (value == nullptr) fail(PyExc_TypeError, "an array's elements cannot be deleted");
+        const std::array arguments{self, key, value};
+        write<(&SliceWriter::operator=)>(Call("at", arguments));
+        return 0;
+    });
+}
+
+Py_ssize_t length(PyObject* self) {
+    return guarded<Py_ssize_t>(-1, [&] {
+        const Array x = variable_of(self)->value();
+        if (x.ndim() == 0) fail(PyExc_TypeError, "len: a 0-d array has no length");
+        return x.shape(0);
+    });
+}
+
+}  // namespace
+
+Slots subscript_slots() {
+    return {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),
+            slot(Py_mp_length, length), slot(Py_sq_length, length)};
+}
+
+void bind_subscripts(nb::module_& module) {
+    define_with_gil(module, "scatter_add", 3, write<&SliceWriter::add>);
+    define_with_gil(module, "scatter_minimum", 3, write<&SliceWriter::minimum>);
+    define_with_gil(module, "scatter_maximum", 3, write<&SliceWriter::maximum>);
+}
+
+}  // namespace keel::python

@@ -1,0 +1,230 @@
+"""The members of Array that only call functions."""
+
+from typing import Any, TypeAlias
+
+from . import _core
+from ._core import Array
+from ._creation import asarray
+from ._dtypes import astype
+from ._typing import ArrayLike, Device, DTypeLike, Ints
+
+# To a type checker, Array derives from the classes whose members it is given.
+Self: TypeAlias = Any
+
+
+def add_to_array(members: type) -> None:
+    """Gives Array a class's members. A subclass would make every result slower to create."""
+    for name, member in vars(members).items():
+        if callable(member) or isinstance(member, property):
+            setattr(Array, name, member)
+
+
+class Scatter:
+    """`x.scatter[key]`: changes `x`, and takes in every value of a position that is repeated."""
+
+    __slots__ = ("_array", "_key")
+
+    def __init__(self, array: Array, key: object = ...) -> None:
+        self._array = array
+        self._key = key
+
+    def __getitem__(self, key: object) -> "Scatter":
+        return Scatter(self._array, key)
+
+    def add(self, values: ArrayLike, /) -> None:
+        """As `numpy.add.at`."""
+        _core.scatter_add(self._array, self._key, values)
+
+    def minimum(self, values: ArrayLike, /) -> None:
+        """As `numpy.minimum.at`."""
+        _core.scatter_minimum(self._array, self._key, values)
+
+    def maximum(self, values: ArrayLike, /) -> None:
+        """As `numpy.maximum.at`."""
+        _core.scatter_maximum(self._array, self._key, values)
+
+
+class Methods:
+    @property
+    def T(self: Self) -> Array:
+        """The array with its axes reversed."""
+        return _core.transpose(self, None)
+
+    @property
+    def mT(self: Self) -> Array:
+        """The array with its last two axes swapped."""
+        return _core.matrix_transpose(self)
+
+    @property
+    def real(self: Self) -> Array:
+        """The real parts."""
+        return _core.real(self)
+
+    @property
+    def imag(self: Self) -> Array:
+        """The imaginary parts."""
+        return _core.imag(self)
+
+    @property
+    def itemsize(self: Self) -> int:
+        """The bytes in one element."""
+        return int(self.dtype.itemsize)
+
+    @property
+    def nbytes(self: Self) -> int:
+        """The bytes in all elements."""
+        return int(self.size * self.dtype.itemsize)
+
+    @property
+    def scatter(self: Self) -> Scatter:
+        """For `x.scatter[key].add(values)`, and likewise `minimum` and `maximum`."""
+        return Scatter(self)
+
+    def to_device(self: Self, device: Device, /, *, stream: None = None) -> Array:
+        """The same values in another session. Only a change of device copies them."""
+        if stream is not None:
+            raise ValueError("to_device: a session has its own streams, so stream must be None")
+        return asarray(self, device=device)
+
+    def astype(self: Self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+        """See `keel.astype`."""
+        return astype(self, dtype, copy=copy)
+
+    def copy(self: Self) -> Array:
+        """An array that later writes to this one do not reach. It costs nothing until then."""
+        return _core.asarray(self, None, None)
+
+    def reshape(self: Self, *shape: Any) -> Array:
+        """See `keel.reshape`. The sizes may be separate arguments."""
+        return _core.reshape(self, shape[0] if len(shape) == 1 else shape)
+
+    def transpose(self: Self, *axes: Any) -> Array:
+        """See `keel.transpose`. The axes may be separate arguments."""
+        return _core.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def ravel(self: Self) -> Array:
+        """See `keel.ravel`."""
+        return _core.ravel(self)
+
+    flatten = ravel
+
+    def squeeze(self: Self, axis: Ints | None = None) -> Array:
+        """See `keel.squeeze`."""
+        return _core.squeeze(self, axis)
+
+    def swapaxes(self: Self, axis1: int, axis2: int) -> Array:
+        """See `keel.swapaxes`."""
+        return _core.swapaxes(self, axis1, axis2)
+
+    def repeat(self: Self, repeats: ArrayLike, axis: int | None = None) -> Array:
+        """See `keel.repeat`."""
+        return _core.repeat(self, repeats, axis)
+
+    def take(self: Self, indices: ArrayLike, axis: int | None = None) -> Array:
+        """See `keel.take`."""
+        return _core.take(self, indices, axis)
+
+    def conj(self: Self) -> Array:
+        """See `keel.conj`."""
+        return _core.conj(self)
+
+    def round(self: Self) -> Array:
+        """See `keel.round`."""
+        return _core.round(self)
+
+    def clip(self: Self, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
+        """See `keel.clip`."""
+        return _core.clip(self, min, max)
+
+    def dot(self: Self, other: ArrayLike, /) -> Array:
+        """See `keel.dot`."""
+        return _core.dot(self, other)
+
+    def argsort(self: Self, axis: int | None = -1, *, descending: bool = False) -> Array:
+        """See `keel.argsort`."""
+        return _core.argsort(self, axis, descending, True)
+
+    def sum(
+        self: Self,
+        axis: Ints | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> Array:
+        """See `keel.sum`."""
+        return _core.sum(self, axis, dtype, keepdims)
+
+    def prod(
+        self: Self,
+        axis: Ints | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> Array:
+        """See `keel.prod`."""
+        return _core.prod(self, axis, dtype, keepdims)
+
+    def mean(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.mean`."""
+        return _core.mean(self, axis, keepdims)
+
+    def min(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.min`."""
+        return _core.min(self, axis, keepdims)
+
+    def max(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.max`."""
+        return _core.max(self, axis, keepdims)
+
+    def argmin(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.argmin`."""
+        return _core.argmin(self, axis, keepdims)
+
+    def argmax(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.argmax`."""
+        return _core.argmax(self, axis, keepdims)
+
+    def any(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.any`."""
+        return _core.any(self, axis, keepdims)
+
+    def all(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+        """See `keel.all`."""
+        return _core.all(self, axis, keepdims)
+
+    def var(
+        self: Self,
+        axis: Ints | None = None,
+        *,
+        ddof: float = 0,
+        correction: float | None = None,
+        keepdims: bool = False,
+    ) -> Array:
+        """See `keel.var`. `ddof` is NumPy's name for `correction`."""
+        return _core.var(self, axis, ddof if correction is None else correction, keepdims)
+
+    def std(
+        self: Self,
+        axis: Ints | None = None,
+        *,
+        ddof: float = 0,
+        correction: float | None = None,
+        keepdims: bool = False,
+    ) -> Array:
+        """See `keel.std`. `ddof` is NumPy's name for `correction`."""
+        return _core.std(self, axis, ddof if correction is None else correction, keepdims)
+
+    def cumsum(self: Self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+        """See `keel.cumulative_sum`. Without an axis, the array is flattened."""
+        return _core.cumulative_sum(self.ravel() if axis is None else self, axis, dtype, False)
+
+    def cumprod(self: Self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+        """See `keel.cumulative_prod`. Without an axis, the array is flattened."""
+        return _core.cumulative_prod(self.ravel() if axis is None else self, axis, dtype, False)
+
+    def nonzero(self: Self) -> tuple[Array, ...]:
+        """See `keel.nonzero`."""
+        return _core.nonzero(self)
+
+
+add_to_array(Methods)

@@ -1,0 +1,90 @@
+"""What NumPy asks of an Array. Only NumPy calls these, so importing it here costs nothing."""
+
+import operator
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from . import _core
+from ._core import Array
+from ._methods import Self, add_to_array
+
+# With NumPy's array or scalar on its left, an operator arrives as one of these ufuncs.
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "true_divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "power": operator.pow,
+    "matmul": operator.matmul,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
+    "left_shift": operator.lshift,
+    "right_shift": operator.rshift,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+}
+
+
+def _bfloat16_array(x: Array) -> Any:
+    try:
+        dtype = import_module("ml_dtypes").bfloat16
+    except ImportError:
+        raise TypeError(
+            "NumPy has no bfloat16. Install ml_dtypes, or use astype(keel.float32) first"
+        ) from None
+    return import_module("numpy").frombuffer(x.tobytes(), dtype).reshape(x.shape)
+
+
+def _for_numpy(value: Any) -> Any:
+    if isinstance(value, Array):
+        return value.__array__()
+    if type(value) in (list, tuple):
+        return type(value)(map(_for_numpy, value))
+    return value
+
+
+def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return function(*_for_numpy(args), **{name: _for_numpy(kwargs[name]) for name in kwargs})
+
+
+class NumPyProtocols:
+    def __array__(self: Self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """The elements as a NumPy array, which is read-only unless it is a copy."""
+        _core.raise_buffer_failure(self)
+        numpy = import_module("numpy")
+        if self.dtype.name == "bfloat16":
+            elements = _bfloat16_array(self)
+        else:
+            elements = numpy.asarray(memoryview(self))
+        if copy is False and dtype is not None and elements.dtype != dtype:
+            raise ValueError(f"copy=False, but {self.dtype} must be converted to {dtype}")
+        return (numpy.array if copy else numpy.asarray)(elements, dtype)
+
+    def __array_ufunc__(self: Self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+        """Operators give Keel's arrays. All else is NumPy's work, and gives NumPy's."""
+        numpy = import_module("numpy")
+        is_operator = method == "__call__" and not kwargs and ufunc.__name__ in _OPERATORS
+        if is_operator and isinstance(inputs[0], numpy.ndarray | numpy.generic):
+            return _OPERATORS[ufunc.__name__](_core.asarray(inputs[0], None, self.device), self)
+        if method == "at" and isinstance(inputs[0], Array):
+            raise TypeError(f"{ufunc.__name__}.at cannot write to a Keel array. See Array.scatter")
+        return _call(getattr(ufunc, method), inputs, kwargs)
+
+    def __array_function__(
+        self, function: Any, types: Any, args: tuple[Any, ...], kwargs: dict[str, Any], /
+    ) -> Any:
+        """Has NumPy work on the elements. Otherwise it would call methods with options they lack."""
+        del types
+        return _call(getattr(function, "_implementation", function), args, kwargs)
+
+
+add_to_array(NumPyProtocols)

@@ -1,0 +1,50 @@
+"""Evaluation, the default device and the log."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from . import _core
+from ._core import Array, Session
+from ._typing import Device
+
+
+def eval(*arrays: Array) -> None:
+    """Launches what is pending for the arrays, together, so that they share work.
+
+    No program needs this to be right or bounded in memory. To time a GPU, follow it with
+    `Session.synchronize`.
+    """
+    _core.eval(arrays)
+
+
+def explain(x: Array, /) -> str:
+    """Describes the kernels that `eval` would launch, and launches none."""
+    return _core.explain(x)
+
+
+def default_device() -> Session:
+    """Where new arrays go: the innermost `with` block's session, or else the process's default."""
+    return _core.device(None)
+
+
+def set_default_device(device: Device | None, /) -> None:
+    """Sets where new arrays go outside `with` blocks, in all threads. None means the best device.
+
+    Arrays that exist stay where they are.
+    """
+    _core.set_default_device(device)
+
+
+def set_log_level(level: Literal["debug", "info", "warning", "error", "off"], /) -> None:
+    """Drops lines of the log below this level. It overrides KEEL_LOG."""
+    _core.set_log_level(level)
+
+
+def set_log_sink(
+    sink: Callable[[str, str], object] | None, /
+) -> Callable[[str, str], object] | None:
+    """Sends the log to `sink(level, line)`, or with None to standard error. Returns the old sink.
+
+    Lines arrive when the call that wrote them returns.
+    """
+    return _core.set_log_sink(sink)
