@@ -30,6 +30,7 @@ add_executable(keel_bench
   harness/table_reporter.cpp
   chains.cpp
   fft.cpp
+  files.cpp
   linalg.cpp
   main.cpp
   matmul.cpp

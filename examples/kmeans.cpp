@@ -1,13 +1,17 @@
-// Clusters the rows of a .npy file, or generated points, with Lloyd's k-means algorithm.
+// Clusters the rows of a file, or generated points, with Lloyd's k-means algorithm. The file may be
+// a .npy, a .npz, safetensors or a table of text.
 //
-//     kmeans [FILE.npy]
+//     kmeans [FILE [MEMBER]]
 
 #include <keel/keel.hpp>
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <iostream>
+#include <numeric>
 #include <stdexcept>
+#include <string>
 
 namespace {
 
@@ -24,13 +28,47 @@ keel::Array generate_points() {
     return keel::reshape(centres + noise, {-1, features});
 }
 
-keel::Array load_points(const char* path) {
-    const keel::Array table = keel::load(path);
-    if (table.ndim() != 2 || table.shape(0) < clusters) {
-        throw std::runtime_error("k-means needs a table of at least ten rows, not shape " +
+// The member with the most elements, of those that have rows and that Keel can hold.
+std::string largest_table(const keel::Archive& archive) {
+    const std::string* largest = nullptr;
+    std::int64_t most = 0;
+    for (const std::string& name : archive.names()) {
+        try {
+            const keel::Shape shape = archive.shape(name);
+            const std::int64_t size =
+                std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+            if (shape.empty() || shape[0] < clusters || size <= most) continue;
+            largest = &name;
+            most = size;
+        } catch (const keel::Error& error) {
+            std::cerr << "kmeans: passing over a member: " << error.what() << '\n';
+        }
+    }
+    return largest != nullptr ? *largest : archive.names().front();
+}
+
+keel::Array load_member(const std::string& path, const char* member) {
+    if (member != nullptr) return keel::Archive(path).load(member);
+    if (!keel::Archive::recognizes(path)) return keel::load(path);
+    const keel::Archive archive(path);
+    if (archive.names().size() < 2) return keel::load(path);
+    const std::string name = largest_table(archive);
+    std::cout << "using the member \"" << name << "\"; for another, name it after the file\n";
+    return archive.load(name);
+}
+
+// Each index along the first axis is a point, be it a number, a row or an image.
+keel::Array load_points(const std::string& path, const char* member) {
+    const keel::Array table = load_member(path, member);
+    if (table.size() == 0 || table.ndim() == 0 || table.shape(0) < clusters) {
+        throw std::runtime_error(path + ": k-means needs at least ten rows, not shape " +
                                  keel::to_string(table.shape()));
     }
-    return keel::astype(table, keel::result_type(table.dtype(), keel::float32));
+    if (!keel::all(keel::isfinite(table)).item<bool>()) {
+        throw std::runtime_error(path + ": k-means cannot take empty cells, NaN or infinity");
+    }
+    const keel::Array rows = keel::reshape(table, {table.shape(0), -1});
+    return keel::astype(rows, keel::result_type(rows.dtype(), keel::float32));
 }
 
 // From each point to each centre. The points × centres × features differences are never stored.
@@ -68,11 +106,11 @@ void cluster(const keel::Array& points) {
 
 int main(int argc, char** argv) {
     try {
-        if (argc > 2) throw std::runtime_error("usage: kmeans [FILE.npy]");
+        if (argc > 3) throw std::runtime_error("usage: kmeans [FILE [MEMBER]]");
         const keel::Session session;
         const keel::Session::Scope scope(session);
         std::cout << session.report() << '\n';
-        cluster(argc == 2 ? load_points(argv[1]) : generate_points());
+        cluster(argc > 1 ? load_points(argv[1], argc > 2 ? argv[2] : nullptr) : generate_points());
         const keel::Stats stats = session.stats();
         std::cout << stats.launches << " kernels ran, " << stats.fallbacks
                   << " of them by fallback to the CPU\n";

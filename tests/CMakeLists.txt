@@ -71,6 +71,8 @@ keel_add_script(check/cpu cli/check.sh $<TARGET_FILE:keel_cli> cpu)
 keel_add_script(check/faults cli/check.sh $<TARGET_FILE:keel_cli> faults
   $<TARGET_FILE:keel_test_faulty>)
 keel_add_script(demo/generated cli/kmeans.sh $<TARGET_FILE:keel_example_kmeans> generated)
+keel_add_script(demo/formats cli/kmeans.sh $<TARGET_FILE:keel_example_kmeans> formats)
+keel_add_script(demo/scipy_archive cli/kmeans.sh $<TARGET_FILE:keel_example_kmeans> scipy_archive)
 keel_add_script(demo/fashion_mnist cli/kmeans.sh $<TARGET_FILE:keel_example_kmeans> fashion_mnist)
 keel_add_script(tools/check_includes tools/check_includes.sh)
 keel_add_script(tools/packages tools/packages.sh)
