@@ -11,7 +11,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using namespace std::string_literals;
 
-const Names binary_names{"a.npy", "a.npz", "a.safetensors", "a.safetensors.index.json"};
+constexpr std::array binary_names{"a.npy", "a.npz", "a.safetensors", "a.safetensors.index.json"};
 
 // A pipe that holds these few bytes.
 class Pipe {
@@ -137,9 +137,10 @@ TEST_CASE("a save that fails leaves the old file whole, and no other") {
     save(folder.file(), asarray({1, 2}));
     const std::set<std::string> before = folder.entries();
 
+    const Array large = asarray(std::vector<double>(100'000));
     const Status full = failure_of([&] {
         const SizeLimit limit(1000);
-        save(folder.file(), zeros({100'000}));
+        save(folder.file(), large);
     });
     CHECK_THAT(full.message(), ContainsSubstring("File too large"));
     const Array spoilt = take(arange(3), asarray({1, 5}) + arange(2));

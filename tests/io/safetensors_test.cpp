@@ -9,7 +9,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using namespace std::string_literals;
 
-const std::string index_name = "m.safetensors.index.json";
+constexpr const char* index_name = "m.safetensors.index.json";
 
 std::string tensor(const std::string& name, const std::string& dtype, const std::string& shape,
                    const std::string& offsets) {
@@ -38,7 +38,7 @@ TEST_CASE("a saved safetensors file has its widest elements first, and its names
 }
 
 TEST_CASE("every dtype and shape comes back from safetensors, whole or in shards") {
-    const Folder folder(GENERATE("a.safetensors"s, index_name));
+    const Folder folder(GENERATE(as<std::string>{}, "a.safetensors", index_name));
     const NamedArrays arrays = samples_without(complex128);
     const Metadata metadata{{"", "\n\"é\0"s}, {"step", "12"}};
     save(folder.file(), arrays, {.metadata = metadata, .shard_bytes = 1'000'000});
@@ -117,7 +117,7 @@ TEST_CASE("an inconsistent safetensors file is refused with the cause") {
 }
 
 TEST_CASE("on the CPU a mapped tensor takes no memory, and an unmapped one its size") {
-    const Folder folder(GENERATE("a.safetensors"s, index_name));
+    const Folder folder(GENERATE(as<std::string>{}, "a.safetensors", index_name));
     save(folder.file(), {{"odd", ones({3}, uint8)}, {"x", arange(4096, float32)}});
     const Session session({.device = "cpu"});
     const std::int64_t before = session.stats().bytes_in_use;
@@ -143,7 +143,7 @@ TEST_CASE("writing to a mapped array leaves the file alone") {
 }
 
 TEST_CASE("saving over a mapped file changes no array that came from it") {
-    const Folder folder(GENERATE("a.safetensors"s, index_name));
+    const Folder folder(GENERATE(as<std::string>{}, "a.safetensors", index_name));
     save(folder.file(), arange(100'000));
     const Archive archive(folder.file());
     const Array old = archive.load("arr_0");

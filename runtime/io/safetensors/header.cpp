@@ -98,8 +98,7 @@ void check_coverage(const SafetensorsHeader& header, std::uint64_t data_start) {
     std::vector<const Tensor*> in_order;
     in_order.reserve(header.tensors.size());
     for (const Tensor& tensor : header.tensors) in_order.push_back(&tensor);
-    std::ranges::stable_sort(in_order, {},
-                             [](const Tensor* t) { return std::pair(t->offset, t->bytes); });
+    std::ranges::sort(in_order, {}, [](const Tensor* t) { return std::pair(t->offset, t->bytes); });
 
     std::uint64_t end = data_start;
     std::string_view previous;

@@ -7,8 +7,8 @@
 #include "io/stored_array.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace keel::io {
@@ -18,8 +18,9 @@ namespace {
 std::vector<std::size_t> storage_order(Members arrays) {
     std::vector<std::size_t> order(arrays.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    std::ranges::stable_sort(order, std::greater{},
-                             [&](std::size_t i) { return width_of(arrays[i].second.dtype()); });
+    std::ranges::sort(order, {}, [&](std::size_t i) {
+        return std::pair(-width_of(arrays[i].second.dtype()), i);
+    });
     return order;
 }
 
