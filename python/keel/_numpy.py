@@ -82,7 +82,7 @@ class NumPyProtocols:
     def __array_function__(
         self, function: Any, types: Any, args: tuple[Any, ...], kwargs: dict[str, Any], /
     ) -> Any:
-        """Has NumPy work on the elements. Otherwise it would call methods with options they lack."""
+        """Has NumPy work on the elements, or it would call methods with options they lack."""
         del types
         return _call(getattr(function, "_implementation", function), args, kwargs)
 

@@ -97,7 +97,7 @@ def max(x: ArrayLike, /, *, axis: Ints | None = None, keepdims: bool = False) ->
 
 
 def argmin(x: ArrayLike, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
-    """The position of the first least element or NaN, counted through the axes in row-major order."""
+    """The position of the first least element or NaN, counting the axes in row-major order."""
     return _core.argmin(x, axis, keepdims)
 
 
