@@ -34,7 +34,7 @@ PyObject* dispatch(PyObject* self, PyObject* const* arguments, Py_ssize_t count)
 // In the form that inspect.signature reads, so that the stubs can be checked against it.
 std::string signature_of(const char* name, std::size_t arity) {
     std::string text = std::string(name) + "($self";
-    for (std::size_t i = 0; i < arity; ++i) text += ", _" + std::to_string(i);
+    for (std::size_t i = 0; i < arity; ++i) text += {',', ' ', static_cast<char>('a' + i)};
     return text + ", /)\n--\n\n";
 }
 

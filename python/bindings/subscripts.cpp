@@ -1,10 +1,12 @@
 #include "base/dtype_traits.hpp"
+#include "bindings/asarray.hpp"
 #include "bindings/function.hpp"
 #include "bindings/slots.hpp"
 #include "bindings/topics.hpp"
 
 #include <keel/elementwise.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace keel::python {
@@ -75,13 +77,21 @@ Subscript subscript_of(const Call& call, nb::handle key) {
     return subscript;
 }
 
+// As in NumPy, the numbers in a list that is assigned must fit the array's dtype.
+HeldOperand values_of(const Call& call, bool is_assigned) {
+    const nb::handle values = call.argument(2);
+    if (!is_assigned || !is_list_or_tuple(values)) return convert(call, values, As<Operand>());
+    const Array target = variable_of(call.argument(0))->value();
+    return {.array = copied_array(call, values, target.dtype(), target.session())};
+}
+
 // The arguments are the array, the subscript and the value.
-template <Write Member>
+template <Write Member, bool IsAssignment = false>
 nb::object write(const Call& call) {
     Variable* const variable = variable_of(call.argument(0));
     if (variable == nullptr) fail(PyExc_TypeError, "%s: takes a keel.Array", call.function());
     const Subscript subscript = subscript_of(call, call.argument(1));
-    const HeldOperand value = convert(call, call.argument(2), As<Operand>());
+    const HeldOperand value = values_of(call, IsAssignment);
     variable->rebind([&](Array& target) { (target.at(std::span(subscript)).*Member)(value); });
     return nb::none();
 }
@@ -98,7 +108,7 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
     return guarded(-1, [&] {
         if (value == nullptr) fail(PyExc_TypeError, "an array's elements cannot be deleted");
         const std::array arguments{self, key, value};
-        write<(&SliceWriter::operator=)>(Call("at", arguments));
+        write<(&SliceWriter::operator=), true>(Call("at", arguments));
         return 0;
     });
 }

@@ -1,7 +1,7 @@
 """Shapes, joins and selections. What only rearranges elements copies nothing."""
 
 from collections.abc import Sequence
-from typing import Literal, SupportsIndex
+from typing import Any, Literal
 
 from . import _core
 from ._core import Array
@@ -134,12 +134,9 @@ def pad(
 
     As in NumPy, `widths` is one number, one `(before, after)`, or such a pair for each axis.
     """
-    if isinstance(widths, SupportsIndex) and is_one(widths):
-        return _core.pad(x, [widths], mode, value)
-    pairs: list[Ints] = list(widths)  # type: ignore[arg-type]
-    if pairs and is_one(pairs[0]):
-        pairs = [pairs]  # type: ignore[list-item]
-    return _core.pad(x, pairs, mode, value)
+    given: Any = widths
+    is_for_all = is_one(given) or (len(given) > 0 and is_one(given[0]))
+    return _core.pad(x, [given] if is_for_all else given, mode, value)
 
 
 def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None) -> Array:

@@ -8,8 +8,9 @@ from ._creation import asarray
 from ._dtypes import astype
 from ._typing import ArrayLike, Device, DTypeLike, Ints
 
-# To a type checker, Array derives from the classes whose members it is given.
-Self: TypeAlias = Any
+# The type of `self`, which is an Array. A type checker would refuse that, since to it Array derives
+# from the classes whose members it is given.
+This: TypeAlias = Any
 
 
 def add_to_array(members: type) -> None:
@@ -46,106 +47,110 @@ class Scatter:
 
 class Methods:
     @property
-    def T(self: Self) -> Array:
+    def T(self: This) -> Array:
         """The array with its axes reversed."""
         return _core.transpose(self, None)
 
     @property
-    def mT(self: Self) -> Array:
+    def mT(self: This) -> Array:
         """The array with its last two axes swapped."""
         return _core.matrix_transpose(self)
 
     @property
-    def real(self: Self) -> Array:
+    def real(self: This) -> Array:
         """The real parts."""
         return _core.real(self)
 
     @property
-    def imag(self: Self) -> Array:
+    def imag(self: This) -> Array:
         """The imaginary parts."""
         return _core.imag(self)
 
     @property
-    def itemsize(self: Self) -> int:
+    def itemsize(self: This) -> int:
         """The bytes in one element."""
         return int(self.dtype.itemsize)
 
     @property
-    def nbytes(self: Self) -> int:
+    def nbytes(self: This) -> int:
         """The bytes in all elements."""
         return int(self.size * self.dtype.itemsize)
 
     @property
-    def scatter(self: Self) -> Scatter:
+    def scatter(self: This) -> Scatter:
         """For `x.scatter[key].add(values)`, and likewise `minimum` and `maximum`."""
         return Scatter(self)
 
-    def to_device(self: Self, device: Device, /, *, stream: None = None) -> Array:
+    def to_device(self: This, device: Device, /, *, stream: None = None) -> Array:
         """The same values in another session. Only a change of device copies them."""
         if stream is not None:
             raise ValueError("to_device: a session has its own streams, so stream must be None")
         return asarray(self, device=device)
 
-    def astype(self: Self, dtype: DTypeLike, *, copy: bool = True) -> Array:
+    def astype(self: This, dtype: DTypeLike, *, copy: bool = True) -> Array:
         """See `keel.astype`."""
         return astype(self, dtype, copy=copy)
 
-    def copy(self: Self) -> Array:
+    def copy(self: This) -> Array:
         """An array that later writes to this one do not reach. It costs nothing until then."""
         return _core.asarray(self, None, None)
 
-    def reshape(self: Self, *shape: Any) -> Array:
+    def reshape(self: This, *shape: Any) -> Array:
         """See `keel.reshape`. The sizes may be separate arguments."""
         return _core.reshape(self, shape[0] if len(shape) == 1 else shape)
 
-    def transpose(self: Self, *axes: Any) -> Array:
+    def transpose(self: This, *axes: Any) -> Array:
         """See `keel.transpose`. The axes may be separate arguments."""
         return _core.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
-    def ravel(self: Self) -> Array:
+    def ravel(self: This) -> Array:
         """See `keel.ravel`."""
         return _core.ravel(self)
 
     flatten = ravel
 
-    def squeeze(self: Self, axis: Ints | None = None) -> Array:
+    def squeeze(self: This, axis: Ints | None = None) -> Array:
         """See `keel.squeeze`."""
         return _core.squeeze(self, axis)
 
-    def swapaxes(self: Self, axis1: int, axis2: int) -> Array:
+    def swapaxes(self: This, axis1: int, axis2: int) -> Array:
         """See `keel.swapaxes`."""
         return _core.swapaxes(self, axis1, axis2)
 
-    def repeat(self: Self, repeats: ArrayLike, axis: int | None = None) -> Array:
+    def repeat(self: This, repeats: ArrayLike, axis: int | None = None) -> Array:
         """See `keel.repeat`."""
         return _core.repeat(self, repeats, axis)
 
-    def take(self: Self, indices: ArrayLike, axis: int | None = None) -> Array:
+    def take(self: This, indices: ArrayLike, axis: int | None = None) -> Array:
         """See `keel.take`."""
         return _core.take(self, indices, axis)
 
-    def conj(self: Self) -> Array:
+    def conj(self: This) -> Array:
         """See `keel.conj`."""
         return _core.conj(self)
 
-    def round(self: Self) -> Array:
+    def round(self: This) -> Array:
         """See `keel.round`."""
         return _core.round(self)
 
-    def clip(self: Self, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
+    def clip(self: This, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
         """See `keel.clip`."""
         return _core.clip(self, min, max)
 
-    def dot(self: Self, other: ArrayLike, /) -> Array:
+    def dot(self: This, other: ArrayLike, /) -> Array:
         """See `keel.dot`."""
         return _core.dot(self, other)
 
-    def argsort(self: Self, axis: int | None = -1, *, descending: bool = False) -> Array:
+    def sort(self: This, axis: int = -1, *, descending: bool = False) -> None:
+        """Sorts this array, as NumPy's method does. `keel.sort` gives a new one."""
+        self[...] = _core.sort(self, axis, descending, True)
+
+    def argsort(self: This, axis: int | None = -1, *, descending: bool = False) -> Array:
         """See `keel.argsort`."""
         return _core.argsort(self, axis, descending, True)
 
     def sum(
-        self: Self,
+        self: This,
         axis: Ints | None = None,
         dtype: DTypeLike | None = None,
         *,
@@ -155,7 +160,7 @@ class Methods:
         return _core.sum(self, axis, dtype, keepdims)
 
     def prod(
-        self: Self,
+        self: This,
         axis: Ints | None = None,
         dtype: DTypeLike | None = None,
         *,
@@ -164,36 +169,36 @@ class Methods:
         """See `keel.prod`."""
         return _core.prod(self, axis, dtype, keepdims)
 
-    def mean(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def mean(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.mean`."""
         return _core.mean(self, axis, keepdims)
 
-    def min(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def min(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.min`."""
         return _core.min(self, axis, keepdims)
 
-    def max(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def max(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.max`."""
         return _core.max(self, axis, keepdims)
 
-    def argmin(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def argmin(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.argmin`."""
         return _core.argmin(self, axis, keepdims)
 
-    def argmax(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def argmax(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.argmax`."""
         return _core.argmax(self, axis, keepdims)
 
-    def any(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def any(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.any`."""
         return _core.any(self, axis, keepdims)
 
-    def all(self: Self, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
+    def all(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.all`."""
         return _core.all(self, axis, keepdims)
 
     def var(
-        self: Self,
+        self: This,
         axis: Ints | None = None,
         *,
         ddof: float = 0,
@@ -204,7 +209,7 @@ class Methods:
         return _core.var(self, axis, ddof if correction is None else correction, keepdims)
 
     def std(
-        self: Self,
+        self: This,
         axis: Ints | None = None,
         *,
         ddof: float = 0,
@@ -214,15 +219,15 @@ class Methods:
         """See `keel.std`. `ddof` is NumPy's name for `correction`."""
         return _core.std(self, axis, ddof if correction is None else correction, keepdims)
 
-    def cumsum(self: Self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+    def cumsum(self: This, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
         """See `keel.cumulative_sum`. Without an axis, the array is flattened."""
         return _core.cumulative_sum(self.ravel() if axis is None else self, axis, dtype, False)
 
-    def cumprod(self: Self, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
+    def cumprod(self: This, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
         """See `keel.cumulative_prod`. Without an axis, the array is flattened."""
         return _core.cumulative_prod(self.ravel() if axis is None else self, axis, dtype, False)
 
-    def nonzero(self: Self) -> tuple[Array, ...]:
+    def nonzero(self: This) -> tuple[Array, ...]:
         """See `keel.nonzero`."""
         return _core.nonzero(self)
 

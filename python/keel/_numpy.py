@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _core
 from ._core import Array
-from ._methods import Self, add_to_array
+from ._methods import This, add_to_array
 
 # With NumPy's array or scalar on its left, an operator arrives as one of these ufuncs.
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -57,11 +57,13 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str,
 
 
 class NumPyProtocols:
-    def __array__(self: Self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """The elements as a NumPy array, which is read-only unless it is a copy."""
+    def __array__(self: This, dtype: Any = None, copy: bool | None = None) -> Any:
+        """The elements as a NumPy array: read-only, unless a copy or a conversion is asked for."""
         _core.raise_buffer_failure(self)
         numpy = import_module("numpy")
         if self.dtype.name == "bfloat16":
+            if copy is False:
+                raise ValueError("copy=False, but NumPy gets bfloat16 only as a copy")
             elements = _bfloat16_array(self)
         else:
             elements = numpy.asarray(memoryview(self))
@@ -69,7 +71,7 @@ class NumPyProtocols:
             raise ValueError(f"copy=False, but {self.dtype} must be converted to {dtype}")
         return (numpy.array if copy else numpy.asarray)(elements, dtype)
 
-    def __array_ufunc__(self: Self, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+    def __array_ufunc__(self: This, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
         """Operators give Keel's arrays. All else is NumPy's work, and gives NumPy's."""
         numpy = import_module("numpy")
         is_operator = method == "__call__" and not kwargs and ufunc.__name__ in _OPERATORS

@@ -9,7 +9,7 @@ from typing import Any
 from . import _core
 from ._buffers import to_dlpack
 from ._core import Array
-from ._methods import Self, add_to_array
+from ._methods import This, add_to_array
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -32,7 +32,7 @@ def _rows(x: Array, order: Callable[[range], Iterator[int]]) -> Iterator[Array]:
 
 
 class Protocols:
-    def __repr__(self: Self) -> str:
+    def __repr__(self: This) -> str:
         parts = [re.sub(r"\n(?=.)", "\n      ", _with_commas(self))]
         if self.size > 1000 or (self.size == 0 and self.ndim != 1):
             parts.append(f"shape={self.shape}")
@@ -41,27 +41,27 @@ class Protocols:
             parts.append(f"device='{self.device}'")
         return f"Array({', '.join(parts)})"
 
-    def __format__(self: Self, spec: str, /) -> str:
+    def __format__(self: This, spec: str, /) -> str:
         if spec and self.ndim != 0:
             raise TypeError(f"format: '{spec}' needs a 0-d array, not one of shape {self.shape}")
         return format(self.item(), spec) if spec else str(self)
 
-    def __iter__(self: Self) -> Iterator[Array]:
+    def __iter__(self: This) -> Iterator[Array]:
         return _rows(self, iter)
 
-    def __reversed__(self: Self) -> Iterator[Array]:
+    def __reversed__(self: This) -> Iterator[Array]:
         return _rows(self, reversed)
 
-    def __contains__(self: Self, value: object, /) -> bool:
+    def __contains__(self: This, value: object, /) -> bool:
         return bool(_core.any(self == value, None, False))
 
-    def __copy__(self: Self) -> Array:
+    def __copy__(self: This) -> Array:
         return _core.asarray(self, None, None)
 
-    def __deepcopy__(self: Self, memo: object, /) -> Array:
+    def __deepcopy__(self: This, memo: object, /) -> Array:
         return _core.asarray(self, None, None)
 
-    def __reduce__(self: Self) -> tuple[Any, ...]:
+    def __reduce__(self: This) -> tuple[Any, ...]:
         return from_bytes, (self.tobytes(), self.dtype.name, self.shape)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
@@ -73,7 +73,7 @@ class Protocols:
         return sys.modules["keel"]
 
     def __dlpack__(
-        self: Self,
+        self: This,
         /,
         *,
         stream: object = None,
@@ -85,7 +85,7 @@ class Protocols:
         del stream
         return to_dlpack(self, max_version, dl_device, copy)
 
-    def __dlpack_device__(self: Self, /) -> tuple[int, int]:
+    def __dlpack_device__(self: This, /) -> tuple[int, int]:
         """DLPack's type and number for the device."""
         return _core.dlpack_device(self.device)
 

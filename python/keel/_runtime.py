@@ -1,6 +1,6 @@
 """Evaluation, the default device and the log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from . import _core
@@ -8,13 +8,21 @@ from ._core import Array, Session
 from ._typing import Device
 
 
-def eval(*arrays: Array) -> None:
+def eval(*arrays: Array | Iterable[Array]) -> None:
     """Launches what is pending for the arrays, together, so that they share work.
 
-    No program needs this to be right or bounded in memory. To time a GPU, follow it with
-    `Session.synchronize`.
+    An argument may also be a list of arrays. No program needs this to be right or bounded in
+    memory. To time a GPU, follow it with `Session.synchronize`.
     """
-    _core.eval(arrays)
+    every: list[Array] = []
+    for item in arrays:
+        if isinstance(item, Array):
+            every.append(item)
+        elif isinstance(item, Iterable) and not hasattr(item, "__array__"):
+            every.extend(item)
+        else:
+            raise TypeError(f"eval: expected Keel's arrays, not {type(item).__name__}")
+    _core.eval(every)
 
 
 def explain(x: Array, /) -> str:

@@ -26,7 +26,7 @@ DTYPES = [value for value in vars(keel).values() if isinstance(value, keel.DType
         *("x.std(ddof=1)", "x.min(1)", "x.max()", "x.argmin()", "x.argmax(0)", "x.any()"),
         *("x.all(1)", "x.cumsum()", "x.cumprod(1)", "x.argsort()", "x.dot(x.T)", "x.nonzero()"),
         *("x.astype('int32')", "x.copy()", "x.tolist()", "x[1, 1].item()", "list(x)"),
-        *("list(reversed(x))", "4.25 in x", "5 in x", "None in x"),
+        *("list(reversed(x))", "4.25 in x", "5 in x", "None in x", "(y := x.copy(), y.sort(0))[0]"),
     ],
 )
 def test_members_do_what_numpys_do(expression):

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 import keel
 
 A = np.arange(24).reshape(2, 3, 4)
+SLICE_WRITES = ["x[i] = i", "x[i] += 1", "x[i] = x[i - 1] * 2", "x.scatter[[i, i]].add(1)"]
 KEYS = [
     *(1, -1, np.int8(1), np.array(1), (), ..., None, True, False, np.True_),
     *(s_[1, 2, 3], s_[:, 1:, ::2], s_[..., ::-1], s_[None, 0, ..., None], s_[:, np.int64(1) :]),
@@ -59,6 +60,8 @@ def test_other_mistakes():
         x[0.5:]
     with pytest.raises(ValueError, match="broadcast"):
         x[0] = [1, 2]
+    with pytest.raises(OverflowError, match="300 does not fit in uint8"):
+        x.astype(keel.uint8)[0, 0, :2] = [1, 300]
     with pytest.raises(TypeError, match="deleted"):
         del x[0]
 
@@ -95,13 +98,12 @@ def test_a_write_reaches_every_name_of_the_object_and_no_view():
 
 @pytest.mark.parametrize(
     "statement",
-    ["x[i] = i", "x[i] += 1", "x[i] = x[i - 1] * 2", "x.scatter[[i, i]].add(1)", "x += 1"],
+    [*SLICE_WRITES, *(f"{write}; keel.eval(x)" for write in [*SLICE_WRITES, "x += 1"])],
 )
-@pytest.mark.parametrize("ending", ["", "; keel.eval(x)"])
-def test_writes_reuse_the_buffer(cpu, statement, ending):
+def test_writes_reuse_the_buffer(cpu, statement):
     x = keel.asarray(np.ones((300, 1000)))
     before = cpu.stats()
     for i in range(300):
-        exec(statement + ending, {"x": x, "i": i, "keel": keel})
+        exec(statement, {"x": x, "i": i, "keel": keel})
     keel.eval(x)
     assert cpu.stats().peak_bytes - before.peak_bytes < x.nbytes

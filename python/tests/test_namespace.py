@@ -1,5 +1,6 @@
 """The namespace: that it is whole, and that arguments reach the right place in the library."""
 
+import ast
 import inspect
 import os
 import re
@@ -58,6 +59,16 @@ def test_the_stubs_match_the_extension(tmp_path):
     assert result.returncode == 0, result.stdout
 
 
+def test_the_stubs_have_the_options_of_sessions():
+    stub = ast.parse((ROOT / "python/keel/_core.pyi").read_text())
+    functions = {node.name: node for node in ast.walk(stub) if isinstance(node, ast.FunctionDef)}
+    for function, name in ((keel.Session.__init__, "__init__"), (keel.devices, "devices")):
+        signature = function.__doc__.splitlines()[0]
+        assert f"{name}({ast.unparse(functions[name].args)})".replace(" ", "") == (
+            signature.partition("->")[0].replace(" ", "")
+        )
+
+
 def test_signatures_can_be_inspected():
     parameters = inspect.signature(keel.sum).parameters.values()
     assert [(p.name, p.kind.name) for p in parameters] == [
@@ -107,6 +118,7 @@ def test_dtype_functions_take_dtypes_arrays_and_numbers():
         ("sum(x, axis=[0, np.int8(1)])", "x.sum()"),
         ("sum(x, axis=[])", "x"),
         ("roll(x, [1, 2], axis=range(2))", "np.roll(x, (1, 2), (0, 1))"),
+        ("repeat(x, np.int64(2), axis=0)", "np.repeat(x, 2, 0)"),
         ("stack(x, axis=1)", "x.T"),
         ("tensordot(x, x, axes=[[0], [0]])", "x.T @ x"),
         ("tensordot(x, x, axes=(1, 1))", "x @ x.T"),

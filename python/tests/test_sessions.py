@@ -155,6 +155,17 @@ def test_stats_explain_and_eval(cpu):
     assert (cpu.stats().bytes_cached, cpu.stats().peak_bytes) == (0, cpu.stats().bytes_in_use)
 
 
+def test_eval_takes_lists_and_arrays_of_several_sessions(cpu, other):
+    arrays = [keel.arange(size, device=device) * 2 for size in (2, 3) for device in (cpu, other)]
+    keel.eval()
+    keel.eval(arrays[0], arrays[1:])
+    launches = [session.stats().launches for session in (cpu, other)]
+    assert [x.tolist() for x in arrays] == [[0, 2], [0, 2], [0, 2, 4], [0, 2, 4]]
+    assert [session.stats().launches for session in (cpu, other)] == launches
+    with pytest.raises(TypeError, match="not ndarray"):
+        keel.eval(np.ones(2))
+
+
 def test_reports(cpu):
     for report in (cpu.report(), keel.devices("cpu")):
         (chosen,) = (candidate for candidate in report if candidate.state == "selected")

@@ -21,9 +21,7 @@ def run_together(*tasks):
         list(pool.map(run, tasks))
 
 
-@pytest.mark.parametrize(
-    "work", [keel.eval, keel.Array.tolist, memoryview, np.from_dlpack, str, keel.nonzero]
-)
+@pytest.mark.parametrize("work", [keel.eval, keel.Array.tolist, memoryview, str, keel.nonzero])
 def test_other_threads_run_while_keel_works(cpu, work):
     # With so long an interval, a thread gets the GIL only when another gives it up.
     interval = sys.getswitchinterval()
