@@ -29,7 +29,8 @@ bool is_floating(nb::handle argument) {
         return is_inexact(variable->value().dtype());
     }
     const std::optional<DType> dtype = dtype_object(argument);
-    return dtype ? is_inexact(*dtype) : PyFloat_Check(argument.ptr());
+    if (dtype) return is_inexact(*dtype);
+    return PyFloat_Check(argument.ptr()) != 0;
 }
 
 // Arrays of any library stand for the numbers or the lists that they hold.

@@ -75,7 +75,8 @@ nb::object checked(PyObject* result) {
 }
 
 nb::object to_str(std::string_view text) {
-    return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+    return checked(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()),
+                                        "backslashreplace"));
 }
 
 PyObject* linalg_error() noexcept {

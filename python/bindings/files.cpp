@@ -19,18 +19,23 @@ Path convert(const Call& /*call*/, nb::handle value, As<Path> /*type*/) {
     return {nb::steal<nb::bytes>(bytes).c_str()};
 }
 
-}  // namespace
+struct ArchiveFile {
+    Archive archive;
+};
 
-static Column convert(const Call& call, nb::handle value, As<Column> /*type*/) {
-    if (PyUnicode_Check(value.ptr())) return convert(call, value, As<std::string>());
-    return convert(call, value, As<std::int64_t>());
+ArchiveFile convert(const Call& /*call*/, nb::handle value, As<ArchiveFile> /*type*/) {
+    return nb::cast<ArchiveFile>(value);
 }
 
-static Archive convert(const Call& /*call*/, nb::handle value, As<Archive> /*type*/) {
-    return nb::cast<Archive>(value);
+std::vector<Column> columns_of(const Call& call, nb::handle value) {
+    std::vector<Column> columns;
+    for (const nb::handle item : items_of(call, value)) {
+        columns.push_back(PyUnicode_Check(item.ptr()) != 0
+                              ? Column(convert(call, item, As<std::string>()))
+                              : Column(convert(call, item, As<std::int64_t>())));
+    }
+    return columns;
 }
-
-namespace {
 
 using Strings = std::vector<std::string>;
 using OptionalString = std::optional<std::string>;
@@ -53,7 +58,7 @@ nb::object open_archive(const Call& call) {
     const Archive archive = without_gil([&] { return Archive(path.bytes, {map}); });
     nb::dict metadata;
     for (const auto& [key, value] : archive.metadata()) metadata[to_str(key)] = to_str(value);
-    return nb::make_tuple(nb::cast(archive), to_python(archive.names()), metadata);
+    return nb::make_tuple(nb::cast(ArchiveFile{archive}), to_python(archive.names()), metadata);
 }
 
 void save_archive(const Path& path, const Strings& names, const std::vector<Array>& arrays,
@@ -73,7 +78,7 @@ void save_archive(const Path& path, const Strings& names, const std::vector<Arra
 nb::object read_table(const Call& call) {
     const Path path = argument<Path>(call, 0);
     const LoadTableOptions options{
-        .columns = argument<std::vector<Column>>(call, 1),
+        .columns = columns_of(call, call.argument(1)),
         .dtype = argument<DType>(call, 2),
         .delimiter = character("load_table: delimiter", argument<OptionalString>(call, 3)),
         .decimal = character("load_table: decimal", argument<OptionalString>(call, 4)),
@@ -104,16 +109,18 @@ void bind_files(nb::module_& module) {
     define_with_gil(module, "load_table", 11, read_table);
     define(module, "save_table", write_table);
 
-    const nb::class_<Archive> type(module, "ArchiveFile", nb::is_final());
+    const nb::class_<ArchiveFile> type(module, "ArchiveFile", nb::is_final());
     define(module, "is_archive", [](const Path& path) { return Archive::recognizes(path.bytes); });
     define_with_gil(module, "open_archive", 2, open_archive);
-    define(module, "member_dtype",
-           [](const Archive& archive, const std::string& name) { return archive.dtype(name); });
-    define(module, "member_shape",
-           [](const Archive& archive, const std::string& name) { return archive.shape(name); });
+    define(module, "member_dtype", [](const ArchiveFile& file, const std::string& name) {
+        return file.archive.dtype(name);
+    });
+    define(module, "member_shape", [](const ArchiveFile& file, const std::string& name) {
+        return file.archive.shape(name);
+    });
     define(module, "load_member",
-           [](const Archive& archive, const std::string& name, const Session& session) {
-               return archive.load(name, session);
+           [](const ArchiveFile& file, const std::string& name, const Session& session) {
+               return file.archive.load(name, session);
            });
 }
 

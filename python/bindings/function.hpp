@@ -28,9 +28,9 @@ nb::object to_python(const Dims& dims);
 
 /// A tuple.
 template <typename T>
-nb::object to_python(std::vector<T> values) {
+nb::object to_python(const std::vector<T>& values) {
     nb::list items;
-    for (T& value : values) items.append(to_python(std::move(value)));
+    for (const T& value : values) items.append(to_python(value));
     return nb::tuple(items);
 }
 
