@@ -203,7 +203,9 @@ Z hyperbolic_tangent(Z z) {
     const Term divisor = 1 + secant_squared * sinh * sinh;
     const Z near{secant_squared * sqrt(1 + sinh * sinh) * sinh / divisor, tangent / divisor};
     const Term fading = 4 * tangent / secant_squared * exp(abs(z.re) * -2);
-    const Z far{copysign(1, z.re), select(is_finite(z.im), fading, copysign(0, z.im))};
+    // At infinity, the Array API standard gives the zero this sign, and C99 that of `fading`.
+    const Z far{copysign(1, z.re),
+                select(is_finite(z.re) & is_finite(z.im), fading, copysign(0, z.im))};
     const Term is_far =
         ((abs(z.re) > thresholds(z).tanh_is_one) & is_finite(z.im)) | is_infinite(z.re);
     const Z value = choose(is_far, far, near);

@@ -53,6 +53,13 @@ std::vector<Index> with_arrays_as_slices(std::string_view function,
     return basic;
 }
 
+// The Array API standard lets a mask have size 0 along any axis, and then it picks nothing.
+Array stretched_if_empty(const Array& mask, const Shape& sizes) {
+    const auto fits = [](std::int64_t own, std::int64_t size) { return own == size || own == 0; };
+    const bool stretches = mask.size() == 0 && std::ranges::equal(mask.shape(), sizes, fits);
+    return stretches ? zeros(sizes, bool_, mask.session()) : mask;
+}
+
 Array times(const Array& index, std::int64_t stride) {
     return stride == 1 ? index : index * stride;
 }
@@ -137,9 +144,10 @@ void Selection::place_picks(std::span<const Index> subscript, std::size_t skippe
         std::size_t made = is_ellipsis ? skipped : std::max<std::size_t>(covered, 1);
         if (index.kind() == Index::Kind::Position) made = 0;
         if (is_array(index)) {
-            const Array array = beside(function_, *index.array(), x_);
+            Array array = beside(function_, *index.array(), x_);
             const Shape sizes(std::span(part_.shape.begin() + axis, made));
             const bool is_mask = array.dtype() == bool_;
+            if (is_mask) array = stretched_if_empty(array, sizes);
             if (is_mask && covered > 0 && array.shape() != sizes) {
                 fail(StatusCode::OutOfRange,
                      "{}: a mask of shape {} does not match shape {} from axis {} on", function_,

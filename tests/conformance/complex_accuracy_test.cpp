@@ -243,5 +243,12 @@ TEST_CASE("a complex power is as accurate as its logarithm allows", "[complex][m
     }
 }
 
+TEST_CASE("tanh at infinity keeps the sign of the imaginary part", "[complex]") {
+    // sin(2 * 2) is negative, so C99 has the opposite signs.
+    const Array z = make_complex(INFINITY, asarray({2.0F, -2.0F}));
+    CHECK(signbit(imag(tanh(z))).to_vector<bool>() == std::vector{false, true});
+    CHECK(signbit(imag(tanh(-z))).to_vector<bool>() == std::vector{true, false});
+}
+
 }  // namespace
 }  // namespace keel::reference

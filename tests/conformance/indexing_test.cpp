@@ -118,6 +118,15 @@ TEST_CASE("index arrays and masks mean what they do in NumPy", "[indexing]") {
     }
 }
 
+TEST_CASE("a mask with size 0 along any axis picks nothing", "[indexing]") {
+    Array x = ones({2, 3}, int32);
+    check(x(zeros(0, bool_)), Table{int32, {0, 3}});
+    check(x(zeros({2, 0}, bool_)), Table{int32, 0});
+    check_error(StatusCode::OutOfRange, {"(3, 0)", "(2, 3)"}, [&] { x(zeros({3, 0}, bool_)); });
+    x.at(slice(), zeros(0, bool_)) = 7;
+    check(x, Table{int32, {2, 3}, {1, 1, 1, 1, 1, 1}});
+}
+
 TEST_CASE("index arrays and masks mix with every other entry", "[indexing][sampled]") {
     Random random(2);
     const std::vector<Subscript> subscripts = mixed_subscripts(random);
