@@ -29,6 +29,17 @@ Seed convert(const Call& call, nb::handle value, As<Seed> /*type*/) {
     return {seed->as<std::uint64_t>()};
 }
 
+/// The number of a diagonal. One beyond 64 bits is clipped, since it misses the matrix either way.
+struct Offset {
+    std::int64_t k;
+};
+
+Offset convert(const Call& /*call*/, nb::handle value, As<Offset> /*type*/) {
+    const Py_ssize_t k = PyNumber_AsSsize_t(value.ptr(), nullptr);
+    if (k == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return {k};
+}
+
 nb::object make_array(const Call& call) {
     const nb::handle device = call.argument(2);
     const Session session =
@@ -48,8 +59,8 @@ Array filled_like(const Array& x, OptionalDType dtype, const std::optional<Sessi
 }
 
 template <auto Function>
-Array by_diagonal(const Array& x, std::int64_t k) {
-    return Function(x, {k});
+Array by_diagonal(const Array& x, Offset offset) {
+    return Function(x, {offset.k});
 }
 
 void bind_random(nb::module_& module) {
@@ -111,8 +122,8 @@ void bind_creation(nb::module_& module) {
            bool endpoint) { return linspace(start, stop, num, dtype, session, {endpoint}); },
         {.huge = HugeInteger::Rounds});
     define(module, "eye",
-           [](std::int64_t rows, std::int64_t columns, std::int64_t k, OptionalDType dtype,
-              const Session& session) { return eye(rows, columns, dtype, session, {k}); });
+           [](std::int64_t rows, std::int64_t columns, Offset offset, OptionalDType dtype,
+              const Session& session) { return eye(rows, columns, dtype, session, {offset.k}); });
     define(module, "meshgrid", [](const std::vector<Array>& arrays, MeshIndexing indexing) {
         return meshgrid(arrays, {indexing});
     });

@@ -119,6 +119,8 @@ def test_dtype_functions_take_dtypes_arrays_and_numbers():
         ("sum(x, axis=[])", "x"),
         ("roll(x, [1, 2], axis=range(2))", "np.roll(x, (1, 2), (0, 1))"),
         ("repeat(x, np.int64(2), axis=0)", "np.repeat(x, 2, 0)"),
+        ("eye(2, k=2**63)", "np.zeros((2, 2))"),
+        ("triu(x, k=-(10**30))", "x"),
         ("stack(x, axis=1)", "x.T"),
         ("tensordot(x, x, axes=[[0], [0]])", "x.T @ x"),
         ("tensordot(x, x, axes=(1, 1))", "x @ x.T"),
