@@ -40,11 +40,11 @@ endif()
 if(KEEL_BUILD_OPENCL)
   add_subdirectory(backends/opencl)
 endif()
-include(cmake/Install.cmake)
-
 if(KEEL_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
+include(cmake/Install.cmake)
+
 if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_TESTS)
   add_subdirectory(examples)
 endif()

@@ -13,6 +13,12 @@ foreach(level IN LISTS KEEL_CPU_LEVELS)
 endforeach()
 install(DIRECTORY runtime/include/keel TYPE INCLUDE)
 
+# In a wheel, the prefix is the package's folder.
+if(SKBUILD)
+  set_target_properties(keel_python PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS keel_python DESTINATION .)
+endif()
+
 # libkeel's dependencies are all private, so the exported target is the whole package.
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/keel")
 install(EXPORT keel NAMESPACE keel:: FILE keel-targets.cmake DESTINATION "${package_folder}")

@@ -90,6 +90,10 @@ if(KEEL_CPU_LEVELS MATCHES "avx2")
   keel_add_script(emulated/haswell cli/emulated.sh Haswell avx2 ${programs})
 endif()
 
+if(TARGET keel_python)
+  add_subdirectory(python)
+endif()
+
 set(tools "${CMAKE_COMMAND}" "${CMAKE_CXX_COMPILER}")
 set(folders "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_BINDIR}" "${CMAKE_INSTALL_LIBDIR}")
 keel_add_script(package/installed package/installed.sh ${tools} ${folders} cpu)
