@@ -32,6 +32,10 @@ Matrices Matrices::with_values(const Array& values) const {
     return other;
 }
 
+Matrices Matrices::in_double() const {
+    return with_values(astype(values_, result_type(dtype(), float64)));
+}
+
 std::vector<Array> Matrices::factor(kernels::Routine routine, const std::vector<Part>& parts,
                                     std::int64_t r, const Array& b) const {
     std::vector<graph::FactorOutput> outputs;
@@ -63,7 +67,8 @@ Array Matrices::identity(std::int64_t height, std::int64_t width) const {
 }
 
 Array Matrices::rounded(const Array& result) const {
-    return is_half(result_dtype_) ? astype(result, result_dtype_) : result;
+    const DType part = real_dtype(result_dtype_);
+    return astype(result, is_complex(result.dtype()) ? complex_dtype(widened(part)) : part);
 }
 
 Array singular_values(const Matrices& a) {

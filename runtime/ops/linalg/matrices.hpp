@@ -27,7 +27,7 @@ public:
     std::string_view function() const noexcept { return function_; }
     const Array& values() const noexcept { return values_; }
     DType dtype() const { return values_.dtype(); }
-    /// That of floating results: dtype(), or the half that it stands in for.
+    /// That of floating results: dtype(), or the narrower one that it stands in for.
     DType result_dtype() const noexcept { return result_dtype_; }
     const Shape& stack() const noexcept { return stack_; }
     std::int64_t rows() const { return values_.shape(-2); }
@@ -38,6 +38,9 @@ public:
     /// The same, with other values of the same dtype.
     Matrices with_values(const Array& values) const;
 
+    /// The same in double precision, for factors that are computed with before they are rounded.
+    Matrices in_double() const;
+
     /// Runs the routine now. `r` is its last extent, and `b` its second input if it has one, in
     /// this stack and dtype. If there is nothing to factorise, all parts are zeros.
     std::vector<Array> factor(kernels::Routine routine, const std::vector<Part>& parts,
@@ -46,7 +49,7 @@ public:
     /// A stack of identity matrices.
     Array identity(std::int64_t height, std::int64_t width) const;
 
-    /// A real result goes back to the half that was given.
+    /// A result goes back to the precision that was given.
     Array rounded(const Array& result) const;
 
 private:

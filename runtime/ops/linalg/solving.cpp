@@ -174,13 +174,13 @@ Array matrix_power(const Array& x, std::int64_t n) {
 }
 
 Array matrix_rank(const Array& x, const RankOptions& options) {
-    const Matrices a("matrix_rank", x);
+    const Matrices a = Matrices("matrix_rank", x).in_double();
     const Cutoff cutoff(a, options);
     return sum(cutoff.kept(singular_values(a)), -1);
 }
 
 Array pinv(const Array& x, const RankOptions& options) {
-    const Matrices a("pinv", x);
+    const Matrices a = Matrices("pinv", x).in_double();
     const Cutoff cutoff(a, options);
     const Svd system = singular_system(a, false);
     return a.rounded(matmul(cutoff.scaled_vectors(system), adjoint(system.u)));
@@ -188,10 +188,11 @@ Array pinv(const Array& x, const RankOptions& options) {
 
 LeastSquares lstsq(const Array& a, const Array& b, const RankOptions& options) {
     const System system("lstsq", a, b);
-    const Cutoff cutoff(system.a, options);
-    const Svd parts = singular_system(system.a, false);
+    const Matrices wide = system.a.in_double();
+    const Cutoff cutoff(wide, options);
+    const Svd parts = singular_system(wide, false);
     const Array x = matmul(cutoff.scaled_vectors(parts), matmul(adjoint(parts.u), system.b));
-    const Array residuals = sum(square(abs(matmul(system.a.values(), x) - system.b)), -2);
+    const Array residuals = sum(square(abs(matmul(wide.values(), x) - system.b)), -2);
     return {system.as_given(x), system.as_given(residuals), sum(cutoff.kept(parts.s), -1),
             system.a.rounded(parts.s)};
 }
