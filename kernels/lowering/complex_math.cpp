@@ -117,14 +117,30 @@ Z square_root(Z z) {
     return {sizes.re, copysign(sizes.im, z.im)};
 }
 
-// `grow` is exp, or exp2. Where it would overflow before the result does, it is taken in halves.
+/// exp(x) or exp2(x), which may overflow although its product with a sine does not. So it is in
+/// halves if it is large, and in quarters where even those overflow.
+struct Growth {
+    Growth(Opcode grow, Term x, double overflows)
+        : is_large(x > overflows),
+          is_vast(x > 2 * overflows),
+          first(select(is_large, x * select(is_vast, 0.25, x.literal(0.5)), x).apply(grow)) {}
+
+    /// Multiplies by all factors but the first.
+    Term completed(Term product) const {
+        const Term quarter = select(is_vast, first, 1);
+        return product * select(is_large, first, 1) * quarter * quarter;
+    }
+
+    Term is_large;
+    Term is_vast;
+    Term first;
+};
+
 Z from_polar(Opcode grow, Term x, Term angle, double overflows) {
-    const Term is_large = x > overflows;
-    const Term first = select(is_large, x * 0.5, x).apply(grow);
-    const Term second = select(is_large, first, 1);
-    const Z usual{first * cos(angle) * second,
-                  select(equal(angle, 0), angle, first * sin(angle) * second)};
-    const Z without_angle{first, select(x < 0, copysign(0, angle), not_a_number)};
+    const Growth size(grow, x, overflows);
+    const Z usual{size.completed(size.first * cos(angle)),
+                  select(equal(angle, 0), angle, size.completed(size.first * sin(angle)))};
+    const Z without_angle{size.first, select(x < 0, copysign(0, angle), not_a_number)};
     return choose(is_infinite(x) & !is_finite(angle), without_angle, usual);
 }
 
@@ -167,33 +183,33 @@ Z power(Z base, Z exponent) {
     return choose(is_zero(exponent), constant(base, 1, 0), choose(is_zero(base), of_zero, usual));
 }
 
-/// sinh(x) and cosh(x), each divided by `rest` so that they do not overflow early.
+/// sinh(x) and cosh(x), which `rest` has yet to complete, so that they do not overflow early.
 struct Hyperbolic {
     Term sinh;
     Term cosh;
-    Term rest;
+    Growth rest;
 };
 
 Hyperbolic hyperbolic(Z z) {
-    const Term is_large = abs(z.re) > thresholds(z).exp_overflows;
-    const Term root = exp(abs(z.re) * 0.5);
-    return {select(is_large, copysign(root * 0.5, z.re), z.re.apply(Opcode::Sinh)),
-            select(is_large, root * 0.5, z.re.apply(Opcode::Cosh)), select(is_large, root, 1)};
+    const Growth size(Opcode::Exp, abs(z.re), thresholds(z).exp_overflows);
+    return {select(size.is_large, copysign(size.first * 0.5, z.re), z.re.apply(Opcode::Sinh)),
+            select(size.is_large, size.first * 0.5, z.re.apply(Opcode::Cosh)), size};
 }
 
 Z hyperbolic_sine(Z z) {
     const auto [sinh, cosh, rest] = hyperbolic(z);
     const Term keeps_real = (equal(z.re, 0) | is_infinite(z.re)) & !is_finite(z.im);
-    return {select(keeps_real, z.re, sinh * cos(z.im) * rest),
-            select(equal(z.im, 0), z.im, cosh * sin(z.im) * rest)};
+    return {select(keeps_real, z.re, rest.completed(sinh * cos(z.im))),
+            select(equal(z.im, 0), z.im, rest.completed(cosh * sin(z.im)))};
 }
 
 Z hyperbolic_cosine(Z z) {
     const auto [sinh, cosh, rest] = hyperbolic(z);
-    const Term off_axis = sinh * sin(z.im) * rest;
+    const Term off_axis = rest.completed(sinh * sin(z.im));
     const Term on_axis = select(is_finite(z.im), copysign(1, z.re) * copysign(0, sin(z.im)), 0);
-    return {select(is_infinite(z.re) & !is_finite(z.im), infinity, cosh * cos(z.im) * rest),
-            select(equal(z.re, 0) | equal(z.im, 0), on_axis, off_axis)};
+    return {
+        select(is_infinite(z.re) & !is_finite(z.im), infinity, rest.completed(cosh * cos(z.im))),
+        select(equal(z.re, 0) | equal(z.im, 0), on_axis, off_axis)};
 }
 
 Z hyperbolic_tangent(Z z) {
