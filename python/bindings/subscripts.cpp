@@ -33,7 +33,9 @@ std::int64_t position_of(nb::handle entry) {
 bool is_position(PyObject* entry) noexcept {
     if (PyLong_Check(entry)) return !PyBool_Check(entry);
     if (variable_of(entry) != nullptr || PyIndex_Check(entry) == 0) return false;
-    return PySequence_Check(entry) == 0;
+    // Before NumPy 2.3, its bool has an __index__ too.
+    return PySequence_Check(entry) == 0 &&
+           !std::string_view(class_name(entry)).starts_with("numpy.bool");
 }
 
 Index index_array(const Call& call, nb::handle entry) {

@@ -19,7 +19,7 @@ def check(result, expected):
     assert_array_equal(np.asarray(result), expected, strict=True)
 
 
-@pytest.mark.parametrize("other", [B, B.tolist(), B[0, 1], 2, True], ids=type)
+@pytest.mark.parametrize("other", [B, B.tolist(), B[1, 1], 3, True], ids=type)
 @pytest.mark.parametrize("name", f"{ARITHMETIC} {COMPARISONS}".split())
 def test_binary_operators_give_numpys_values_in_keels_arrays(name, other):
     apply = getattr(operator, name)
