@@ -91,11 +91,13 @@ def test_extremes(draw, f):
 @examples_of("equal not_equal less less_equal greater greater_equal")
 def test_comparisons(draw, f):
     # Complex numbers have no order in the standard.
-    a, b = draw.operands(ALL if f.name in ("equal", "not_equal") else REAL)
+    dtypes = ALL if f.name in ("equal", "not_equal") else REAL
+    a, b = draw.operands(dtypes)
     assert_exact(f, a, b)
     if isinstance(a, Twin):
         # Random operands are seldom equal, or nearly so.
-        assert_exact(f, a, draw.view(cast(a.numpy, draw.wider(a.dtype))))
+        dtype = draw.partner(a.dtype, COMPLEX if a.dtype in COMPLEX else dtypes)
+        assert_exact(f, a, draw.view(cast(a.numpy, dtype)))
 
 
 @examples_of("bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift")
