@@ -37,7 +37,8 @@ add_executable(keel_bench
   plain_loops.cpp
   processes.cpp
   small_arrays.cpp
-  sums.cpp)
+  sums.cpp
+  tables.cpp)
 keel_target(keel_bench)
 target_include_directories(keel_bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(keel_bench SYSTEM PRIVATE ${KEEL_OPENBLAS_INCLUDE_DIRS})

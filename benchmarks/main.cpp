@@ -99,6 +99,7 @@ int run(CommandLine line) {
     add_linalg(workloads);
     add_fft(workloads);
     add_files(workloads);
+    add_tables(workloads);
     add_small_arrays(workloads);
     add_processes(workloads, machine);
     register_workloads(workloads, machine);

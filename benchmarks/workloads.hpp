@@ -13,6 +13,7 @@ void add_plain_loops(Workloads& workloads);
 void add_linalg(Workloads& workloads);
 void add_fft(Workloads& workloads);
 void add_files(Workloads& workloads);
+void add_tables(Workloads& workloads);
 void add_small_arrays(Workloads& workloads);
 void add_processes(Workloads& workloads, const Machine& machine);
 

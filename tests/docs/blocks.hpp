@@ -13,6 +13,7 @@
 #include <array>
 #include <cmath>
 #include <complex>
+#include <fstream>
 #include <iostream>
 #include <numbers>
 

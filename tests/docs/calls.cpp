@@ -310,6 +310,8 @@ struct Caller {
         KEEL_CALL(random::permutation(1, 4));
         KEEL_DO(save("x.npy", x));
         KEEL_CALL(load("x.npy"));
+        KEEL_DO(save_table("x.csv", x));
+        KEEL_CALL(load_table("x.csv").values);
         KEEL_CALL(eval(x + 1));
         KEEL_CALL(explain(x + 1));
         KEEL_CALL(to_string(x));

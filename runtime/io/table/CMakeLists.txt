@@ -1,5 +1,6 @@
 target_sources(keel_objects PRIVATE
   cell_reader.cpp
+  clues.cpp
   columns.cpp
   delimiter.cpp
   encoding.cpp

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <type_traits>
@@ -45,17 +46,54 @@ std::string_view name_of(char mark) noexcept {
     return mark == '.' ? "point" : "comma";
 }
 
-// As a spreadsheet with decimal commas writes 950 and 1200: "950" and "1.200".
-bool mixes_points_with_whole_numbers(std::span<const SampleRow> rows, std::size_t column) {
-    bool has_point = false;
-    bool has_none = false;
+// Whether the column reads as "950" and "1.200" do, with the mark between thousands.
+bool seems_grouped(std::span<const SampleRow> rows, std::size_t column, char mark, char delimiter) {
+    bool has_whole = false;
+    bool has_mark = false;
+    // Where commas are decimal, spreadsheets write these two delimiters.
+    bool is_telling = mark == '.' && (delimiter == ';' || delimiter == '\t');
     for (const SampleRow& row : rows) {
         if (column >= row.cells.size() || row.kinds[column] != CellKind::Number) continue;
-        const std::string_view cell = row.cells[column].text;
-        has_point |= cell.find('.') != std::string_view::npos;
-        has_none |= cell.find_first_not_of("-0123456789") == std::string_view::npos;
+        std::string_view cell = row.cells[column].text;
+        if (cell.starts_with('-')) cell.remove_prefix(1);
+        if (std::ranges::all_of(cell, is_digit)) {
+            if (cell.size() > 3) return false;
+            has_whole = true;
+        } else if (cell.find(mark) != std::string_view::npos) {
+            has_mark = true;
+            // What writes 2 as "2" does not write 4 as "4.000".
+            is_telling |= cell.ends_with('0');
+        }
     }
-    return has_point && has_none;
+    return has_whole && has_mark && is_telling;
+}
+
+// Reads the likes of "-12.5". With few digits, one division of exact operands rounds correctly.
+template <typename T>
+bool parse_short(std::string_view text, char decimal, T& value) noexcept {
+    static constexpr auto powers = [] {
+        std::array<T, std::numeric_limits<T>::digits10> tens{1};
+        for (std::size_t i = 1; i < tens.size(); ++i) tens[i] = 10 * tens[i - 1];
+        return tens;
+    }();
+    const bool is_negative = text.starts_with('-');
+    text.remove_prefix(is_negative ? 1 : 0);
+    if (text.empty() || text.size() > std::numeric_limits<T>::digits10 + 1) return false;
+    std::int64_t digits = 0;
+    std::size_t decimals = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (is_digit(text[i])) {
+            digits = digits * 10 + (text[i] - '0');
+        } else if (text[i] == decimal && decimal != '\0' && decimals == 0 && i > 0 &&
+                   i + 1 < text.size()) {
+            decimals = text.size() - i - 1;
+        } else {
+            return false;
+        }
+    }
+    if (digits > std::int64_t{1} << std::numeric_limits<T>::digits) return false;
+    value = std::copysign(static_cast<T>(digits) / powers[decimals], is_negative ? T{-1} : T{1});
+    return true;
 }
 
 }  // namespace
@@ -77,7 +115,8 @@ CellReader::CellReader(const Sample& sample, std::size_t skipped, const Columns&
     std::vector<bool> is_chosen(columns.width);
     for (const std::size_t column : columns.chosen) {
         is_chosen[column] = true;
-        is_point_suspect_ |= delimiter_ == ';' && mixes_points_with_whole_numbers(rows, column);
+        may_group_with_points_ |= seems_grouped(rows, column, '.', delimiter_);
+        may_group_with_commas_ |= seems_grouped(rows, column, ',', delimiter_);
     }
     for (const SampleRow& row : rows) {
         if (!row.fits(columns.width)) continue;
@@ -116,7 +155,9 @@ void CellReader::settle(char decimal, const Row& row, std::size_t column) {
 char CellReader::meaning_of(char doubtful_mark, const Row& row, std::size_t column) {
     if (decimal_ == '\0') {
         // Semicolons are there to make way for decimal commas.
-        const bool is_customary = doubtful_mark == '.' ? !is_point_suspect_ : delimiter_ == ';';
+        const bool is_customary = doubtful_mark == '.'
+                                      ? !may_group_with_points_
+                                      : delimiter_ == ';' && !may_group_with_commas_;
         if (likely_decimal_ == '\0' ? is_customary : likely_decimal_ == doubtful_mark) {
             settle(doubtful_mark, row, column);
         }
@@ -159,6 +200,9 @@ std::string CellReader::plain_numeral(const Row& row, std::size_t column) {
 template <typename T>
 bool CellReader::read_quickly(std::string_view cell, T& value) const {
     if (cell.size() > 1 && cell[0] == '+' && is_digit(cell[1])) cell.remove_prefix(1);
+    if constexpr (std::is_floating_point_v<T>) {
+        if (parse_short(cell, decimal_, value)) return true;
+    }
     if (std::is_integral_v<T> || decimal_ == '.') return parse(cell, value);
     std::array<char, 32> copy{};
     if (cell.size() > copy.size()) return false;

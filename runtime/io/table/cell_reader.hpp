@@ -49,7 +49,8 @@ private:
     std::string evidence_;        // What did.
     char thousands_ = '\0';       // A point or comma that is known to group digits.
     char likely_decimal_ = '\0';  // What columns show that are not chosen.
-    bool is_point_suspect_ = false;
+    bool may_group_with_points_ = false;
+    bool may_group_with_commas_ = false;
     std::vector<double> missing_numbers_;
 };
 

@@ -23,12 +23,16 @@ std::size_t column_named(const std::string& name, std::span<const std::string> n
         fail(StatusCode::InvalidArgument,
              "there is no header in which to find column {}; choose it by number", shown(name));
     }
-    const auto found = std::ranges::find(names, name);
+    const bool is_exact = std::ranges::find(names, name) != names.end();
+    const auto matches = [&](const std::string& other) {
+        return is_exact ? other == name : equal_but_for_case(other, name);
+    };
+    const auto found = std::ranges::find_if(names, matches);
     if (found == names.end()) {
         fail(StatusCode::InvalidArgument, "there is no column {}; the header has {}", shown(name),
              listed(names));
     }
-    if (const auto again = std::find(found + 1, names.end(), name); again != names.end()) {
+    if (const auto again = std::find_if(found + 1, names.end(), matches); again != names.end()) {
         fail(StatusCode::InvalidArgument, "two columns are called {}; choose by number, {} or {}",
              shown(name), found - names.begin(), again - names.begin());
     }

@@ -2,8 +2,8 @@
 
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "io/table/clues.hpp"
 #include "io/table/encoding.hpp"
-#include "io/table/heading.hpp"
 #include "io/table/numeral.hpp"
 #include "io/table/rounding.hpp"
 
@@ -62,10 +62,16 @@ bool is_one_number(const Row& row, char mark, LoadTableOptions options) {
 // The first row that the delimiter cuts, if every row of numbers could as well be one number.
 const SampleRow* cut_number(const Sample& sample, const LoadTableOptions& options) {
     const SampleRow* first = nullptr;
-    for (const SampleRow& row : sample.rows) {
-        if (!row.is_mostly_numbers() || row.cells.size() == 1) continue;
+    for (const SampleRow& row : sample.data()) {
+        if (row.count(CellKind::Number) == 0 || row.cells.size() == 1) continue;
         if (!is_one_number(row, sample.delimiter, options)) return nullptr;
         if (first == nullptr) first = &row;
+    }
+    // Where most rows have one cell, the first may still have two.
+    for (const SampleRow& row : std::span(sample.rows).first(sample.first_data)) {
+        const bool is_cut = row.is_mostly_numbers() && row.cells.size() > 1;
+        if (is_cut && sample.width == 1 && is_one_number(row, sample.delimiter, options))
+            return &row;
     }
     return first;
 }
@@ -126,7 +132,7 @@ private:
                 fail_on_comma(*row);
             }
         }
-        if (!best_ || best_->delimiter != ',' || !merit_.is_regular) enter(cut(no_delimiter));
+        if (!best_ || best_->delimiter != ',') enter(cut(no_delimiter));
     }
 
     void enter_spaces() {
@@ -167,7 +173,9 @@ bool can_delimit(char c) noexcept {
 std::optional<char> declared_delimiter(std::string_view line) noexcept {
     if (line.starts_with('"')) line.remove_prefix(1);
     if (!line.starts_with("sep=") && !line.starts_with("SEP=")) return std::nullopt;
-    return can_delimit(line[4]) ? std::optional(line[4]) : std::nullopt;
+    // A spreadsheet that saves the file again pads the line.
+    const bool is_alone = line.find_first_not_of("\",; \t\r\n", 5) == std::string_view::npos;
+    return is_alone && can_delimit(line[4]) ? std::optional(line[4]) : std::nullopt;
 }
 
 Sample best_sample(std::string_view lines, std::int64_t line, const LoadTableOptions& options) {

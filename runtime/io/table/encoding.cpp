@@ -49,6 +49,10 @@ std::string as_utf8(std::string_view text) {
     return result;
 }
 
+bool equal_but_for_case(std::string_view a, std::string_view b) noexcept {
+    return std::ranges::equal(a, b, {}, lower, lower);
+}
+
 std::string shown(std::string_view text) {
     constexpr std::size_t most = 40;
     std::string result = "\"";

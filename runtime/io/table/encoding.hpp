@@ -27,6 +27,13 @@ private:
 /// The text itself if it is UTF-8, and otherwise what it means in Windows-1252.
 std::string as_utf8(std::string_view text);
 
+/// Of ASCII letters alone, whatever the locale.
+constexpr char lower(char c) noexcept {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+bool equal_but_for_case(std::string_view a, std::string_view b) noexcept;
+
 /// A file's text as a message shows it: short, on one line, and in quotes.
 std::string shown(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "io/table/heading.hpp"
 
 #include "base/failure.hpp"
+#include "io/table/clues.hpp"
 #include "io/table/encoding.hpp"
 
 #include <algorithm>
@@ -11,85 +12,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-bool contains(std::string_view text, std::string_view part) noexcept {
-    return text.find(part) != std::string_view::npos;
-}
-
-// Such as "-----  -----".
-bool is_rule(const Row& row) noexcept {
-    return row.text.find_first_not_of("-=_+|:;, \t\r\n") == std::string_view::npos &&
-           (contains(row.text, "---") || contains(row.text, "===") || contains(row.text, "___"));
-}
-
-// Such as "[s],[m/s]".
-bool is_units(const SampleRow& row) noexcept {
-    return row.count(CellKind::Word) > 0 && std::ranges::all_of(row.cells, [](const Cell& cell) {
-               const std::string_view text = cell.text;
-               return text.empty() || text == "-" ||
-                      (text.starts_with('[') && text.ends_with(']')) ||
-                      (text.starts_with('(') && text.ends_with(')'));
-           });
-}
-
-// Its commas are punctuation, as in "Results, by month".
-bool is_prose(const Sample& sample, const Row& row) noexcept {
-    return sample.delimiter == ' ' || contains(row.text, ", ") || contains(row.text, "; ");
-}
-
-bool is_wordy(const Sample& sample, const SampleRow& row) noexcept {
-    return sample.count_among_numbers(row, CellKind::Word) > 0 &&
-           sample.count_among_numbers(row, CellKind::Number) == 0;
-}
-
-// Whether it has a cell for each column, and is more than a title that a spreadsheet padded.
-bool spans_columns(const Sample& sample, const SampleRow& row) noexcept {
-    if (row.cells.size() < sample.width || row.extent() > sample.padded_width) return false;
-    std::size_t used = 0;
-    std::size_t named = 0;
-    for (std::size_t column = row.cells[0].text.empty() ? 1 : 0; column < sample.width; ++column) {
-        if (sample.is_empty[column]) continue;
-        ++used;
-        if (!row.cells[column].text.empty()) ++named;
-    }
-    return 2 * named > used || used == 0;
-}
-
-bool is_header(const Sample& sample, const SampleRow& row) noexcept {
-    return is_wordy(sample, row) && spans_columns(sample, row);
-}
-
-bool may_be_data(const Sample& sample, const SampleRow& row) noexcept {
-    if (is_header(sample, row)) return false;
-    if (row.fits(sample.width) && !is_wordy(sample, row)) return true;
-    return 2 * (row.count(CellKind::Number) + row.count(CellKind::Garbled)) >= row.filled();
-}
-
-bool counts_from(std::span<const SampleRow> rows, std::int64_t number) {
-    return !rows.empty() && std::ranges::all_of(rows, [&](const SampleRow& row) {
-        return row.cells[0].text == std::to_string(number++);
-    });
-}
-
-Names names_in(const Row& row, std::size_t width) {
-    Names names;
-    for (const Cell& cell :
-         std::span(row.cells).first(std::max(row.extent(), std::min(width, row.cells.size())))) {
-        names.push_back(name_in(cell));
-    }
-    return names;
-}
-
-// numpy.savetxt writes its header as a comment, with whatever delimiter the caller put in it.
-Names names_in_comment(const Sample& sample, const SampleRow& below, char delimiter) {
-    if (below.comment.empty()) return {};
-    const std::string_view text = below.comment.substr(below.comment.find('#') + 1);
-    const Sample comment(text, below.line, delimiter, {});
-    if (comment.rows.empty()) return {};
-    const SampleRow& row = comment.rows[0];
-    if (!row.fits(sample.width) || !is_header(sample, row)) return {};
-    Names names = names_in(row, sample.width);
-    if (names[0].empty()) names[0] += '#';
-    return names;
+std::int64_t last_line(const Row& row) noexcept {
+    return row.line + row.lines - 1;
 }
 
 class HeadingFinder {
@@ -97,8 +21,10 @@ public:
     HeadingFinder(const Sample& sample, const LoadTableOptions& options)
         : sample_(sample), rows_(sample.rows), options_(options), top_(sample.first_data) {
         if (sample.data().empty()) return;
-        while (top_ > 0 && (is_ornament(rows_[top_ - 1]) || may_be_data(sample, rows_[top_ - 1])))
-            --top_;
+        for (; top_ > 0; --top_) {
+            const SampleRow& row = rows_[top_ - 1];
+            if (!is_ornament(row) && !may_be_data(sample, row)) break;
+        }
         // A line of nothing but units is a header in its own right.
         if (is_units(rows_[top_]) && (top_ == 0 || !is_header(sample, rows_[top_ - 1]))) ++top_;
     }
@@ -106,16 +32,15 @@ public:
     Heading find() const {
         if (sample_.data().empty()) return without_data();
         if (options_.header == false) return without_header({});
-        if (const std::optional<std::size_t> row = row_with_wanted_name()) return under(*row, true);
-        if (top_ > 0 && (is_header(sample_, rows_[top_ - 1]) || is_one_short(rows_[top_ - 1]))) {
-            return under_upper_or_lower(top_ - 1);
-        }
+        if (const std::optional<std::size_t> row = row_with_wanted_name()) return under(*row);
+        if (top_ > 0 && is_named_by(rows_[top_ - 1])) return under(only_header(top_ - 1));
+
         const std::size_t first = after_ornaments(top_);
         Names commented = commented_names(rows_[first]);
         if (options_.header == true && (commented.empty() || first < sample_.first_data)) {
-            return under(first_as_header(first), true);
+            return under(promised_header(first));
         }
-        if (is_from_pandas(first)) return under(first, false);
+        if (is_from_pandas(first)) return under(first);
         if (top_ > 0) require_no_header(rows_[top_ - 1]);
         if (first < sample_.first_data) require_data(rows_[first]);
         return without_header(std::move(commented));
@@ -123,6 +48,12 @@ public:
 
 private:
     static bool is_ornament(const SampleRow& row) noexcept { return is_rule(row) || is_units(row); }
+
+    bool is_named_by(const SampleRow& row) const {
+        if (is_header(sample_, row) || is_one_short(sample_, row)) return true;
+        return options_.header == true && row.cells.size() + 1 == sample_.width &&
+               row.cells.size() > 1 && !is_prose(sample_, row);
+    }
 
     std::size_t after_ornaments(std::size_t row) const noexcept {
         while (row < sample_.first_data && is_ornament(rows_[row])) ++row;
@@ -142,22 +73,13 @@ private:
         const auto wanted = std::ranges::find_if(
             options_.columns, [](const Column& column) { return column.name.has_value(); });
         if (wanted == options_.columns.end()) return std::nullopt;
-        for (std::size_t i = std::min(top_, sample_.first_data) + 1; i-- > 0;) {
+        for (std::size_t i = top_ + 1; i-- > 0;) {
             const Names names = names_in(rows_[i], 0);
-            const bool is_wide_enough = spans_columns(sample_, rows_[i]) || is_one_short(rows_[i]);
+            const bool is_wide_enough =
+                spans_columns(sample_, rows_[i]) || is_one_short(sample_, rows_[i]);
             if (is_wide_enough && std::ranges::find(names, *wanted->name) != names.end()) return i;
         }
         return std::nullopt;
-    }
-
-    // R writes no name above the rows' labels.
-    bool is_one_short(const SampleRow& row) const {
-        if (row.cells.size() + 1 != sample_.width || row.count(CellKind::Word) == 0) return false;
-        if (row.cells[0].is_quoted && sample_.data()[0].cells[0].is_quoted &&
-            !sample_.data()[0].cells[1].is_quoted)
-            return true;
-        return row.cells.size() > 1 && row.count(CellKind::Number) == 0 &&
-               !is_prose(sample_, row) && (sample_.is_textual[0] || counts_from(sample_.data(), 1));
     }
 
     // Unnamed columns have the header ",0,1,2", above an index that counts the rows.
@@ -172,45 +94,42 @@ private:
     }
 
     // Where the options promise a header that does not look like one.
-    std::size_t first_as_header(std::size_t first) const {
+    std::size_t promised_header(std::size_t first) const {
         if (options_.skip_lines) return 0;
         if (top_ > 0) require_no_header(rows_[top_ - 1]);
         while (first < sample_.first_data && !spans_columns(sample_, rows_[first])) ++first;
         return first;
     }
 
-    // A second row of words may be the header under a title, or units, or damaged data.
-    Heading under_upper_or_lower(std::size_t lower) const {
-        if (options_.header == true && options_.skip_lines) return under(0, true);
+    // Of two rows of words, the lower may be the header under a title, or units, or damaged data.
+    std::size_t only_header(std::size_t lower) const {
+        if (lower == 0 || !is_header(sample_, rows_[lower - 1])) return lower;
         const SampleRow& row = rows_[lower];
-        if (lower == 0 || !is_header(sample_, rows_[lower - 1])) return under(lower, false);
         const SampleRow& upper = rows_[lower - 1];
-        const bool is_apart = upper.line + upper.lines < row.line;
-        const bool is_title =
-            sample_.width == 1
-                ? contains(trimmed(upper.text), " ")
-                : is_prose(sample_, upper) && (sample_.delimiter == ' ' || !is_prose(sample_, row));
+        const bool is_set_off = gap_below(lower - 1) > gap_below(lower) ||
+                                (is_prose(sample_, upper) && !is_prose(sample_, row));
         const bool repeats = row.cells.size() > 1 && row.cells[0].text == row.cells[1].text;
-        if (is_apart || (is_title && !repeats)) return under(lower, false);
+        if (is_set_off && !repeats) return lower;
         fail(StatusCode::InvalidData,
-             "{}: {} may be the header, or units or damaged data under line {}; set load_table's "
-             "option skip_lines to {} for the one, or to {} with header true to pass over it",
+             "{}: {} may be the header, or units or damaged data under the header in line {}; mend "
+             "it, or set load_table's option skip_lines to {} if it is the header, and to {} to "
+             "pass over both",
              place(row.line, 0), shown(trimmed(row.text)), upper.line, row.line - 1,
-             upper.line - 1);
+             last_line(row));
     }
 
-    Heading under(std::size_t header, bool is_certain) const {
+    std::int64_t gap_below(std::size_t row) const noexcept {
+        return rows_[row + 1].line - last_line(rows_[row]);
+    }
+
+    Heading under(std::size_t header) const {
         require_titles(header);
         const SampleRow& row = rows_[header];
-        Heading heading{.names = names_in(row, sample_.width), .rows = after_ornaments(header + 1)};
-        if (heading.names.size() + 1 == sample_.width) heading.names.emplace(heading.names.begin());
-        if (heading.names.size() < sample_.width || heading.names.size() > sample_.padded_width)
-            fail_on_width(row);
-        heading.has_row_labels = heading.names.size() > 1 && heading.names[0].empty();
-        while (is_certain && heading.rows < top_ && is_header(sample_, rows_[heading.rows])) {
-            heading.rows = after_ornaments(heading.rows + 1);
-        }
-        return heading;
+        Names names = names_in(row, sample_.width);
+        if (names.size() + 1 == sample_.width) names.emplace(names.begin());
+        if (names.size() < sample_.width || names.size() > sample_.padded_width) fail_on_width(row);
+        const bool has_row_labels = names.size() > 1 && names[0].empty();
+        return {std::move(names), after_ornaments(header + 1), has_row_labels};
     }
 
     Heading without_header(Names names) const {
@@ -277,14 +196,14 @@ private:
              "load_table's option skip_lines to {}",
              place(row.line, std::min(row.extent(), sample_.width)), shown(trimmed(row.text)),
              row.extent(), row.extent() == 1 ? "" : "s", sample_.data()[0].line, sample_.width,
-             row.line + row.lines - 1);
+             last_line(row));
     }
 
     [[noreturn]] static void fail_on_first_row(const Row& row, std::size_t column) {
         fail(StatusCode::InvalidData,
              "{}: with {} in it, the line may be a header, a title or data; mend the cell, or set "
              "load_table's option header, or skip_lines to {}",
-             place(row.line, column), shown(row.cells[column].text), row.line + row.lines - 1);
+             place(row.line, column), shown(row.cells[column].text), last_line(row));
     }
 
     const Sample& sample_;
@@ -297,21 +216,6 @@ private:
 
 Heading find_heading(const Sample& sample, const LoadTableOptions& options) {
     return HeadingFinder(sample, options).find();
-}
-
-bool has_header(const Sample& sample) {
-    if (sample.data().empty()) return false;
-    const SampleRow& first = sample.data()[0];
-    if (!names_in_comment(sample, first, sample.delimiter).empty()) return true;
-    // As pandas writes one unnamed column.
-    if (first.cells[0].text.empty() && counts_from(sample.data().subspan(1), 0)) return true;
-    return std::ranges::any_of(std::span(sample.rows)
-                                   .first(sample.first_data)
-                                   .last(std::min<std::size_t>(sample.first_data, 2)),
-                               [&](const SampleRow& row) {
-                                   return row.count(CellKind::Word) > 0 &&
-                                          spans_columns(sample, row);
-                               });
 }
 
 }  // namespace keel::io::table

@@ -20,7 +20,4 @@ struct Heading {
 /// Tells titles and the header from data. Throws rather than pass over a row that may be data.
 Heading find_heading(const Sample& sample, const LoadTableOptions& options);
 
-/// Whether names for all columns stand right above the data, which speaks for the delimiter.
-bool has_header(const Sample& sample);
-
 }  // namespace keel::io::table

@@ -12,6 +12,7 @@
 #include "io/table/text_source.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -22,6 +23,9 @@ namespace {
 // Beyond this, a quote is taken to be unclosed, so that a stray one does not pull in the whole
 // file.
 constexpr std::size_t max_quoted_bytes = std::size_t{16} << 20;
+
+constexpr auto total_labels =
+    std::to_array<std::string_view>({"total", "totals", "grand total", "sum"});
 
 /// Rows whose number is not known beforehand. Unlike a vector, it never holds them twice.
 class RowStore {
@@ -143,11 +147,24 @@ void check_row(const Row& row, const Columns& columns) {
     }
 }
 
+// With its label in a column that is not read, a row of totals would pass for data.
+bool is_total(const Row& row) noexcept {
+    const auto label =
+        std::ranges::find_if(row.cells, [](const Cell& cell) { return !cell.text.empty(); });
+    if (label == row.cells.end() || is_digit(label->text[0])) return false;
+    const std::string_view word = label->text.substr(0, label->text.find(':'));
+    return std::ranges::any_of(total_labels,
+                               [&](auto total) { return equal_but_for_case(word, total); });
+}
+
 RowStore read_rows(TextSource& source, char delimiter, const Columns& columns, CellReader& reader,
                    const LoadTableOptions& options) {
     RowStore store(options.dtype, columns.chosen.size());
     const std::int64_t max_rows =
         options.max_rows.value_or(std::numeric_limits<std::int64_t>::max());
+    const bool may_have_labels = columns.chosen.size() < columns.width && !options.max_rows;
+    std::int64_t total_line = 0;  // Of the first row that is labelled so.
+    std::int64_t last_line = 0;
     Row row;
     while (store.rows() < max_rows && (!source.lines().empty() || source.extend())) {
         split_row(source.lines(), source.line(), delimiter, row);
@@ -158,8 +175,16 @@ RowStore read_rows(TextSource& source, char delimiter, const Columns& columns, C
         if (!row.is_blank(columns.width)) {
             check_row(row, columns);
             reader.read(row, store.add_row());
+            if (may_have_labels && total_line == 0 && is_total(row)) total_line = row.line;
+            last_line = row.line;
         }
         source.consume(row.text.size(), row.lines);
+    }
+    if (total_line == last_line && store.rows() > 1) {
+        fail(StatusCode::InvalidData,
+             "line {}: the last row is labelled as a total; set load_table's option max_rows to {} "
+             "to leave it out, or to {} to keep it",
+             total_line, store.rows() - 1, store.rows());
     }
     return store;
 }

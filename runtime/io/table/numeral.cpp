@@ -1,5 +1,7 @@
 #include "io/table/numeral.hpp"
 
+#include "io/table/encoding.hpp"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -27,10 +29,6 @@ constexpr auto number_words = std::to_array<std::pair<std::string_view, std::str
     {"1.#ind", "nan"},
     {"1.#qnan", "nan"},
 });
-
-constexpr char lower(char c) noexcept {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
 
 // Removes and returns the first of these that the text starts with.
 std::string_view take(std::string_view& text, Texts prefixes) noexcept {
@@ -86,7 +84,7 @@ std::optional<Numeral> read(std::string_view text, char decimal, Texts separator
     Numeral numeral;
     take_sign(text, numeral.plain);
     for (const auto& [word, plain] : number_words) {
-        if (!std::ranges::equal(text, word, {}, lower)) continue;
+        if (!equal_but_for_case(text, word)) continue;
         numeral.plain += plain;
         return numeral;
     }

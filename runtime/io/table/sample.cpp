@@ -99,11 +99,7 @@ Sample::Sample(std::string_view lines, std::int64_t line, char cut_at,
     find_width(options);
     std::erase_if(rows, [&](const SampleRow& each) { return each.is_blank(width); });
     describe_columns();
-    const auto first = std::ranges::find_if(rows, [&](const SampleRow& each) {
-        return each.fits(width) && has_values(each) &&
-               count_among_numbers(each, CellKind::Word) == 0;
-    });
-    first_data = static_cast<std::size_t>(first - rows.begin());
+    find_first_data();
 }
 
 // Each number votes for the length of its row.
@@ -144,6 +140,20 @@ void Sample::describe_columns() {
         }
     }
     for (const std::int64_t excess : excess_of_words) is_textual.push_back(excess > 0);
+}
+
+// Failing a sound row, the first with a number will do, and is rejected when it is read.
+void Sample::find_first_data() {
+    const auto is_filled = [&](const SampleRow& row) { return row.fits(width) && has_values(row); };
+    const auto has_numbers = [&](const SampleRow& row) {
+        return is_filled(row) && row.count(CellKind::Number) > 0;
+    };
+    auto first = std::ranges::find_if(rows, [&](const SampleRow& row) {
+        return has_numbers(row) && count_among_numbers(row, CellKind::Word) == 0;
+    });
+    if (first == rows.end()) first = std::ranges::find_if(rows, has_numbers);
+    if (first == rows.end()) first = std::ranges::find_if(rows, is_filled);
+    first_data = static_cast<std::size_t>(first - rows.begin());
 }
 
 std::size_t Sample::count_among_numbers(const SampleRow& row, CellKind kind) const noexcept {

@@ -52,6 +52,7 @@ struct Sample {
 private:
     void find_width(const LoadTableOptions& options);
     void describe_columns();
+    void find_first_data();
 };
 
 }  // namespace keel::io::table

@@ -6,6 +6,7 @@
 #include "dispatch/transfer.hpp"
 #include "io/file.hpp"
 #include "io/table/delimiter.hpp"
+#include "io/table/encoding.hpp"
 #include "io/table/sample.hpp"
 
 #include <keel/io.hpp>
@@ -23,7 +24,7 @@ namespace {
 constexpr std::size_t piece_bytes = std::size_t{64} << 10;
 
 char delimiter_for(std::string path, char decimal) {
-    for (char& c : path) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    for (char& c : path) c = lower(c);
     if (path.ends_with(".tsv")) return '\t';
     if (path.ends_with(".txt")) return ' ';
     return decimal == ',' ? ';' : ',';
