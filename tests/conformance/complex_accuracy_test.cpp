@@ -226,7 +226,8 @@ TEST_CASE("a complex power is as accurate as its logarithm allows", "[complex][m
         for (int i = 0; i < 200; ++i) {
             const Number size = std::exp2(uniform(random, -4, 4));
             bases.push_back(std::polar(size, uniform(random, -4, 4)));
-            exponents.push_back({uniform(random, -2, 2), i % 2 == 0 ? 0 : uniform(random, -2, 2)});
+            const Number real = uniform(random, -2, 2);
+            exponents.emplace_back(real, i % 2 == 0 ? 0 : uniform(random, -2, 2));
         }
         const Twin a = twin(table_of(bases, dtype));
         const Twin b = twin(table_of(exponents, dtype));

@@ -28,9 +28,9 @@ class ArchiveReader;
 /// The one array in a file: a `.npy`, a text table, or a `.npz` or safetensors with one member.
 KEEL_API Array load(const std::string& path, OptionalSession session = {});
 
-/// Writes at exactly this path, in the format that its ending names: `.npz`, `.safetensors`,
-/// `.csv`,
-/// `.tsv` or `.txt`, and otherwise `.npy`. In an archive, the array is called "arr_0".
+/// Writes at exactly this path, in the format that its ending names. `.npz`, `.safetensors` and
+/// `.safetensors.index.json` give an archive in which the array is called "arr_0"; `.csv`, `.tsv`
+/// and `.txt` give a table; and any other gives a `.npy`.
 KEEL_API void save(const std::string& path, const Array& array);
 
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
