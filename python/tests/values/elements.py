@@ -77,9 +77,17 @@ def tied(rng, dtype, shape):
     return np.asarray(rng.choice(anything(rng, dtype, (rng.integers(1, 12),)), shape))
 
 
+@part_by_part
+def edges(rng, dtype, shape):
+    """Where an order is most often wrong: both zeros, NaN, and the ends of the range."""
+    if dtype in BITS:
+        return np.asarray(rng.choice(landmarks(dtype), shape))
+    return cast(rng.choice([0.0, -0.0, 0.0, -0.0, 1, -1, np.inf, -np.inf, np.nan], shape), dtype)
+
+
 def ordered(rng, dtype, shape):
     """For what compares elements: with ties or without, with NaN or without."""
-    return [anything, tied, moderate, holed][rng.integers(4)](rng, dtype, shape)
+    return [anything, tied, edges, edges, moderate, holed][rng.integers(6)](rng, dtype, shape)
 
 
 def holed(rng, dtype, shape):

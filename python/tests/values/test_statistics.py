@@ -37,22 +37,26 @@ def test_medians(draw, f):
 @examples_of("quantile nanquantile")
 def test_quantiles(draw, f):
     # NumPy's nanquantile loops over the rows in Python.
-    x = draw.array(REAL, draw.shape(most=70_000 if f.name == "quantile" else 3000), ranked)
+    x = draw.array(REAL, draw.shape(most=70_000 if f.name == "quantile" else 1000), ranked)
     options = reducing(draw, x)
-    method = draw.options(method=["linear", "lower", "higher", "nearest", "midpoint"])
-    q = draw.rng.choice([0.0, 0.25, 0.5, 1.0, *draw.rng.random(4)], draw.one_of((), (1,), (3,)))
+    # Eighths often fall on an element, or halfway between two.
+    q = draw.one_of(
+        np.array(draw.rng.random()), np.array(0.5), draw.rng.random(3), np.arange(9) / 8
+    )
     values = cast(x.numpy, np.float64)
-    exact = by_rows(functools.partial(f.namesake, q=q, **method), values, options, q.shape)
-    actual = f(x, q.tolist(), **options, **method)
     # Floats keep their dtype. With a list for q, NumPy's become float64.
     dtype = inexact(x.dtype)
-    if method.get("method") in ("lower", "higher", "nearest"):
-        dtype = x.dtype if count_of(x, options) > 0 else dtype
-        assert_same(actual, cast(exact, dtype), signed_zeros=False)
-        return
-    # The gap, its weight, their product and the sum are each rounded.
-    bound = 4 * eps(widened(dtype)) * np.max(np.nan_to_num(np.abs(values)), initial=0)
-    assert_within(actual, dtype, exact, bound)
+    for name in (draw.one_of(None, "linear"), "midpoint", "lower", "higher", "nearest"):
+        method = {"method": name} if name else {}
+        exact = by_rows(functools.partial(f.namesake, q=q, **method), values, options, q.shape)
+        actual = f(x, q.tolist(), **options, **method)
+        if name in ("lower", "higher", "nearest"):
+            expected = cast(exact, x.dtype if count_of(x, options) > 0 else dtype)
+            assert_same(actual, expected, signed_zeros=False)
+        else:
+            # The gap, its weight, their product and the sum are each rounded.
+            bound = 4 * eps(widened(dtype)) * np.max(np.nan_to_num(np.abs(values)), initial=0)
+            assert_within(actual, dtype, exact, bound)
 
 
 def weights_for(draw, x):
