@@ -72,7 +72,8 @@ def test_full(draw, f):
 def test_full_like(draw, f):
     x = draw.array()
     options = draw.options(dtype=[draw.dtype()])
-    f.agrees(x, draw.number(options.get("dtype", x.dtype)), **options)
+    value = draw.number(options.get("dtype", x.dtype))
+    assert_same(f(x, value, **options), np.full_like(x.numpy, value, **options))
 
 
 @examples_of("arange")
