@@ -58,7 +58,7 @@ NodeRef twin_of(Node& node) {
     return copy_of(node);
 }
 
-NodeRef borrow(Node& node, const std::shared_ptr<Engine>& engine) {
+NodeRef lend(Node& node, const std::shared_ptr<Engine>& engine) {
     std::unique_lock lock(node.engine()->mutex());
     // A loan of a few elements should not pin, and so force copies of, all the others.
     const Place place = is_small_view(node) ? locate_copy(node) : locate_for_good(node);
@@ -180,7 +180,7 @@ NodeRef move_to(Node& node, const std::shared_ptr<Engine>& engine) {
         return constant(engine, node.shape(), *value);
     }
     const bool same_device = &node.engine()->executor().device() == &engine->executor().device();
-    return same_device ? borrow(node, engine) : copy(node, engine);
+    return same_device ? lend(node, engine) : copy(node, engine);
 }
 
 }  // namespace keel::graph

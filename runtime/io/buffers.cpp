@@ -12,6 +12,10 @@
 
 namespace keel {
 
+Array detail::copy_of(const HostView& memory, OptionalSession session) {
+    return to_array(graph::copy_from_host(graph::Stretch("asarray", memory), engine_of(session)));
+}
+
 Borrow::Borrow(const HostView& memory, OptionalSession session)
     : lease_(std::make_shared<graph::Lease>(graph::Stretch("Borrow", memory), engine_of(session))) {
 }

@@ -46,7 +46,7 @@ TEST_CASE("what was computed from borrowed memory keeps its values when that is 
     CHECK(results[6](11).item<float>() == 12);
 }
 
-TEST_CASE("a borrow follows strides of any sign, in every dtype", "[buffers][sampled]") {
+TEST_CASE("a borrow and a copy follow strides of any sign, in every dtype", "[buffers][sampled]") {
     struct View {
         std::size_t first;
         Dims strides;
@@ -63,14 +63,17 @@ TEST_CASE("a borrow follows strides of any sign, in every dtype", "[buffers][sam
             for (const std::size_t shift : {0, 1}) {
                 std::vector<std::byte> memory(shift + (24 * itemsize(dtype)));
                 eval_into(source.actual, &memory[shift], 24, dtype);
-                Borrow borrow(
-                    {&memory[shift + (view.first * itemsize(dtype))], dtype, {2, 3}, view.strides});
+                const std::byte* const first = &memory[shift + (view.first * itemsize(dtype))];
+                const HostView elements{first, dtype, {2, 3}, view.strides};
+                const Array copy = asarray(elements);
+                Borrow borrow(elements);
                 const Table expected = picked(source.expected, {int64, {2, 3}, view.places});
                 const Array x = borrow.array();
                 check(x, expected, words("from", view.first, "shifted by", shift));
                 borrow.end();
                 std::ranges::fill(memory, std::byte{0});
                 check(x, expected, words("afterwards, from", view.first));
+                check(copy, expected, words("copied, from", view.first));
             }
         }
     }

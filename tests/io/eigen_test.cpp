@@ -13,6 +13,15 @@ using Catch::Matchers::ContainsSubstring;
 using Numbers = std::vector<double>;
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+// Their elements are not in the order that these functions would take them in.
+template <typename T>
+constexpr bool passes_for_a_container = requires(T& values) {
+    asarray(values);
+} || requires(T& values) { Borrow(values); } || requires(T& values) { eval_into(Array(), values); };
+static_assert(passes_for_a_container<std::vector<double>>);
+static_assert(!passes_for_a_container<Eigen::MatrixXd>);
+static_assert(!passes_for_a_container<Eigen::MatrixXd::RowXpr>);
+
 struct WithMatrix {
     Session::Scope scope{Session({.device = "cpu"})};
     Eigen::MatrixXd matrix{{1, 2, 3}, {4, 5, 6}};

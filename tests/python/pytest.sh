@@ -9,7 +9,7 @@ export PYTHONPATH=$2 PYTHONDONTWRITEBYTECODE=1 OCLGRIND_LOG=$scratch/log
 
 if [[ $3 == oclgrind ]]; then
     use_oclgrind
-    export KEEL_DEVICE=opencl KEEL_TEST_EXAMPLES=2 KEEL_TEST_SAMPLE=1
+    export KEEL_DEVICE=opencl KEEL_TEST_EXAMPLES=4 KEEL_TEST_SAMPLE=1
 else
     export KEEL_DEVICE=cpu KEEL_CACHE_DIR=$KEEL_TEST_CACHE/keel POCL_CACHE_DIR=$KEEL_TEST_CACHE/pocl
 fi

@@ -3,9 +3,11 @@
 #include <keel/array.hpp>
 #include <keel/dtype.hpp>
 #include <keel/export.hpp>
+#include <keel/host_data.hpp>
 #include <keel/host_view.hpp>
 #include <keel/session.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -21,6 +23,16 @@ namespace graph {
 class Lease;
 }
 
+namespace detail {
+KEEL_API Array copy_of(const HostView& memory, OptionalSession session);
+}
+
+/// Copies elements with any strides. A template only so that a braced list never means a HostView.
+template <std::same_as<HostView> View>
+Array asarray(const View& memory, OptionalSession session = {}) {
+    return detail::copy_of(memory, session);
+}
+
 /// The caller's memory as an array. Keel never writes to it, and the caller must keep it as it is
 /// until the borrow ends. Then whatever still needs it is evaluated or given a copy, so that
 /// array() and all that was computed from it keep their values.
@@ -28,8 +40,8 @@ class KEEL_API Borrow {
 public:
     [[nodiscard]] explicit Borrow(const HostView& memory, OptionalSession session = {});
 
-    /// A std::vector, std::array, std::span or the like, as a 1-D array.
-    template <typename Container,
+    /// As a 1-D array.
+    template <Contiguous Container,
               Element T = std::remove_cvref_t<decltype(*std::declval<Container&>().data())>>
     [[nodiscard]] explicit Borrow(Container& values, OptionalSession session = {})
         : Borrow(HostView{values.data(), dtype_of<T>, values.size()}, session) {}
@@ -54,7 +66,7 @@ private:
 KEEL_API void eval_into(const Array& array, void* destination, std::size_t count, DType dtype);
 
 /// Likewise for a std::vector, a std::span or the like.
-template <typename Container,
+template <Contiguous Container,
           Element T = std::remove_reference_t<decltype(*std::declval<Container&>().data())>>
 void eval_into(const Array& array, Container&& destination) {
     eval_into(array, destination.data(), destination.size(), dtype_of<T>);

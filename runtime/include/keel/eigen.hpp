@@ -75,10 +75,7 @@ HostView host_view(const Eigen::DenseBase<Derived>& values) {
 template <typename Derived>
 Array from_eigen(const Eigen::DenseBase<Derived>& values, OptionalSession session = {}) {
     if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
-        Borrow borrow(host_view(values), session);
-        Array array = borrow.array();
-        borrow.end();
-        return array;
+        return asarray(host_view(values), session);
     } else {
         return from_eigen(typename Derived::PlainObject(values), session);
     }
@@ -91,7 +88,9 @@ Plain to_eigen(const Array& array) {
     const Dims sizes = detail::per_eigen_axis<Plain>(array.shape());
     Plain result;
     result.resize(sizes[0], sizes[1]);
-    eval_into(Plain::IsRowMajor || array.ndim() == 1 ? array : matrix_transpose(array), result);
+    eval_into(Plain::IsRowMajor || array.ndim() == 1 ? array : matrix_transpose(array),
+              result.data(), static_cast<std::size_t>(result.size()),
+              dtype_of<typename Plain::Scalar>);
     return result;
 }
 

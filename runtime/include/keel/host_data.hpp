@@ -7,11 +7,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace keel {
+
+/// Elements in one run of memory, as in a std::vector, a std::array or a std::span. Having data()
+/// and size() is not enough: so has a row of a column-major matrix.
+template <typename Container>
+concept Contiguous = requires(Container& values) { std::span(values.begin(), values.end()); };
 
 /// The values that asarray() copies: a number, a braced list, a braced list of rows, a contiguous
 /// container, or raw memory. It refers to containers and memory, so use it only as a parameter.
@@ -36,8 +42,7 @@ public:
         }
     }
 
-    /// A std::vector, std::array, std::span or the like.
-    template <typename Container,
+    template <Contiguous Container,
               Element T = std::remove_cvref_t<decltype(*std::declval<const Container&>().data())>>
     HostData(const Container& values)
         : dtype_(dtype_of<T>), shape_(values.size()), borrowed_(values.data()) {}
