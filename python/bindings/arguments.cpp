@@ -34,8 +34,9 @@ bool is_floating(nb::handle argument) {
 }
 
 // Arrays of any library stand for the numbers or the lists that they hold.
-nb::object plain(nb::handle value) {
+nb::object plain(const Call& call, nb::handle value) {
     if (PyLong_Check(value.ptr()) || is_list_or_tuple(value)) return nb::borrow(value);
+    refuse_masked(call.function(), value);
     return nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value);
 }
 
@@ -82,6 +83,20 @@ bool is_array_like(nb::handle value) noexcept {
            nb::hasattr(value, "__array__");
 }
 
+// By name, so that NumPy need not be imported.
+void refuse_masked(const char* function, nb::handle value) {
+    PyTypeObject* const type = Py_TYPE(value.ptr());
+    if (PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) == 0) return;
+    for (const nb::handle base : nb::borrow<nb::tuple>(type->tp_mro)) {
+        const std::string_view name = reinterpret_cast<PyTypeObject*>(base.ptr())->tp_name;
+        if (name != "MaskedArray") continue;
+        fail(PyExc_TypeError,
+             "%s: Keel's arrays have no mask, so a MaskedArray would lose its own. Pass "
+             "a.filled(value), a.compressed() or a.data",
+             function);
+    }
+}
+
 std::optional<Scalar> exact_number(nb::handle value) {
     PyObject* const object = value.ptr();
     if (PyBool_Check(object)) return object == Py_True;
@@ -105,6 +120,7 @@ bool convert(const Call& /*call*/, nb::handle value, As<bool> /*type*/) {
 }
 
 std::int64_t convert(const Call& call, nb::handle value, As<std::int64_t> /*type*/) {
+    refuse_masked(call.function(), value);
     if (PyIndex_Check(value.ptr()) == 0) refuse(call, "an integer", value);
     int overflow = 0;
     const std::int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
@@ -116,6 +132,7 @@ std::int64_t convert(const Call& call, nb::handle value, As<std::int64_t> /*type
 }
 
 double convert(const Call& call, nb::handle value, As<double> /*type*/) {
+    refuse_masked(call.function(), value);
     if (PyNumber_Check(value.ptr()) == 0 || PyComplex_Check(value.ptr())) {
         refuse(call, "a real number", value);
     }
@@ -133,14 +150,14 @@ std::string convert(const Call& call, nb::handle value, As<std::string> /*type*/
 }
 
 Scalar convert(const Call& call, nb::handle value, As<Scalar> /*type*/) {
-    const nb::object number = is_number(value) ? nb::borrow(value) : plain(value);
+    const nb::object number = is_number(value) ? nb::borrow(value) : plain(call, value);
     if (!is_number(number)) refuse(call, "a number", value);
     const std::optional<Scalar> exact = exact_number(number);
     return exact ? *exact : huge_number(call, number);
 }
 
 Dims convert(const Call& call, nb::handle value, As<Dims> /*type*/) {
-    const nb::object numbers = plain(value);
+    const nb::object numbers = plain(call, value);
     if (PyIndex_Check(numbers.ptr()) != 0) return convert(call, numbers, As<std::int64_t>());
     if (PySequence_Check(numbers.ptr()) == 0) {
         refuse(call, "an integer or a sequence of integers", value);
@@ -192,6 +209,7 @@ int place_of_choice(const Call& call, nb::handle value, std::string_view names) 
 }
 
 nb::tuple items_of(const Call& call, nb::handle value) {
+    refuse_masked(call.function(), value);
     const bool is_iterable =
         Py_TYPE(value.ptr())->tp_iter != nullptr || PySequence_Check(value.ptr()) != 0;
     if (!is_iterable || PyUnicode_Check(value.ptr())) refuse(call, "a sequence", value);

@@ -68,6 +68,9 @@ inline bool is_list_or_tuple(nb::handle value) noexcept {
     return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
 }
 
+/// Raises TypeError for a numpy.ma.MaskedArray, whose mask would be lost.
+void refuse_masked(const char* function, nb::handle value);
+
 /// A Python number. Empty for an int beyond 64 bits.
 std::optional<Scalar> exact_number(nb::handle value);
 

@@ -77,6 +77,11 @@ public:
             return true;
         }
         if (!is_sequence(object)) return add_scalar(object, depth);
+        // Each row of a sparse matrix may be a matrix again, without end.
+        if (!is_list_or_tuple(object) && nb::hasattr(object, "toarray")) {
+            fail(PyExc_TypeError, "%s: Keel's arrays are dense, and a %s is not. Pass a.toarray()",
+                 call_.function(), class_name(object));
+        }
         const nb::tuple items(object);
         check_length(std::ssize(items), depth);
         for (const nb::handle item : items) {

@@ -94,32 +94,36 @@ nb::object raise_buffer_failure(const Call& call) {
     return nb::none();
 }
 
-/// A Borrow, and the Python buffer that it needs.
-class Loan {
+/// A Borrow, the Python buffer that it needs, and the keel.Array that ends with it.
+class BorrowedBuffer {
 public:
-    Loan(const Call& call, nb::handle object, const Session& session)
+    BorrowedBuffer(const Call& call, nb::handle object, const Session& session)
         : buffer_(std::make_unique<HostBuffer>(call, object)) {
-        const std::optional<HostView> view = buffer_->view();
-        if (view) {
-            borrow_ = without_gil([&] { return std::make_unique<Borrow>(*view, session); });
+        if (const std::optional<HostView> view = buffer_->view()) {
+            array_ = to_python(without_gil([&] {
+                borrow_ = std::make_unique<Borrow>(*view, session);
+                return borrow_->array();
+            }));
         } else {
-            copy_ = buffer_->copy(session);
+            array_ = to_python(buffer_->copy(session));
         }
+        variable_of(array_)->mark_borrowed();
     }
-    Loan(const Loan&) = delete;
-    Loan& operator=(const Loan&) = delete;
-    ~Loan() {
+    BorrowedBuffer(const BorrowedBuffer&) = delete;
+    BorrowedBuffer& operator=(const BorrowedBuffer&) = delete;
+    ~BorrowedBuffer() {
+        array_.reset();
         without_gil([&] { borrow_.reset(); });
     }
 
-    Array array() const {
-        return without_gil([&] { return borrow_ ? borrow_->array() : copy_; });
-    }
+    nb::object array() const { return array_; }
 
     // The caller may write to the memory next. So if this fails, the borrow still ends, and
     // reading what needed it is an error.
     void end() {
-        copy_ = Array();
+        if (!array_.is_valid()) return;
+        variable_of(array_)->end_if_borrowed();
+        array_.reset();
         const std::unique_ptr<HostBuffer> buffer = std::move(buffer_);
         std::unique_ptr<Borrow> borrow = std::move(borrow_);
         without_gil([&] {
@@ -129,13 +133,20 @@ public:
 
 private:
     std::unique_ptr<HostBuffer> buffer_;
-    std::unique_ptr<Borrow> borrow_;
-    Array copy_;  // In its place, for elements that no HostView describes.
+    std::unique_ptr<Borrow> borrow_;  // Null for elements that no HostView describes.
+    nb::object array_;
 };
 
-nb::object start_loan(const Call& call) {
+nb::object start_borrow(const Call& call) {
     const Session session = convert(call, call.argument(1), As<Session>());
-    return nb::cast(new Loan(call, call.argument(0), session), nb::rv_policy::take_ownership);
+    return nb::cast(new BorrowedBuffer(call, call.argument(0), session),
+                    nb::rv_policy::take_ownership);
+}
+
+template <bool (Variable::*Question)() const noexcept>
+nb::object ask(const Call& call) {
+    const Variable* const variable = variable_of(call.argument(0));
+    return to_python(variable != nullptr && (variable->*Question)());
 }
 
 nb::object evaluate_into(const Call& call) {
@@ -190,10 +201,12 @@ Slots buffer_slots() {
 }
 
 void bind_buffers(nb::module_& module) {
-    nb::class_<Loan>(module, "Loan", nb::is_final())
-        .def("array", [](const Loan& self) { return to_python(self.array()); })
-        .def("end", &Loan::end);
-    define_with_gil(module, "borrow", 2, start_loan);
+    nb::class_<BorrowedBuffer>(module, "BorrowedBuffer", nb::is_final())
+        .def("array", &BorrowedBuffer::array)
+        .def("end", &BorrowedBuffer::end);
+    define_with_gil(module, "borrow", 2, start_borrow);
+    define_with_gil(module, "is_borrowed", 1, ask<&Variable::is_borrowed>);
+    define_with_gil(module, "has_ended", 1, ask<&Variable::has_ended>);
     define_with_gil(module, "eval_into", 2, evaluate_into);
     define_with_gil(module, "from_bytes", 3, from_bytes);
     define_with_gil(module, "raise_buffer_failure", 1, raise_buffer_failure);

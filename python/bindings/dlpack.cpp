@@ -120,6 +120,10 @@ nb::object import_capsule(const Call& call) {
 void bind_dlpack(nb::module_& module) {
     define_with_gil(module, "to_dlpack", 4, export_capsule);
     define_with_gil(module, "from_dlpack", 3, import_capsule);
+    define_with_gil(module, "check_producer", 1, [](const Call& call) -> nb::object {
+        refuse_masked("from_dlpack", call.argument(0));
+        return nb::none();
+    });
     define(module, "dlpack_device", [](const Session& session) {
         const DLPackDevice device = dlpack_device(session);
         return Dims{device.type, device.id};

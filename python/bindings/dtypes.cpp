@@ -2,12 +2,15 @@
 
 #include "base/dtype_traits.hpp"
 #include "bindings/function.hpp"
+#include "bindings/slots.hpp"
 #include "bindings/topics.hpp"
 
 #include <keel/dtype_info.hpp>
 #include <keel/elementwise.hpp>
 
 #include <array>
+#include <bit>
+#include <utility>
 
 namespace keel::python {
 namespace {
@@ -24,21 +27,72 @@ nb::object name_of(nb::handle value) {
     return nb::getattr(value, PyType_Check(value.ptr()) ? "__name__" : "name", nb::handle());
 }
 
+// Python's types, and NumPy's other names.
+constexpr auto aliases = std::to_array<std::pair<std::string_view, DType>>({
+    {"int", int64},
+    {"float", float64},
+    {"complex", complex128},
+    {"bool_", bool_},
+    {"intc", int32},
+    {"intp", int64},
+    {"longlong", int64},
+    {"ulonglong", uint64},
+    {"half", float16},
+    {"single", float32},
+    {"double", float64},
+});
+
+// NumPy's codes, in the order of the enumeration. It has none for bfloat16.
+constexpr std::array<std::string_view, dtype_table.size()> codes{
+    "b1", "i1", "i2", "i4", "i8",       "u1", "u2", "u4",
+    "u8", "f4", "f8", "f2", "bfloat16", "c8", "c16"};
+
 std::optional<DType> dtype_named(std::string_view name) noexcept {
-    if (name == "int") return int64;
-    if (name == "float") return float64;
-    if (name == "complex") return complex128;
-    if (name == "bool_") return bool_;
+    for (const auto& [alias, dtype] : aliases) {
+        if (alias == name) return dtype;
+    }
+    const char* const native = std::endian::native == std::endian::little ? "<=|" : ">=|";
+    const std::string_view code = name.substr(name.find_first_of(native) == 0 ? 1 : 0);
     for (const DTypeTraits& entry : dtype_table) {
-        if (entry.name == name) return entry.dtype;
+        if (entry.name == name || codes[static_cast<std::size_t>(entry.dtype)] == code) {
+            return entry.dtype;
+        }
     }
     return std::nullopt;
+}
+
+std::optional<DType> dtype_meant_by(nb::handle value) {
+    if (const std::optional<DType> dtype = dtype_object(value)) return dtype;
+    const nb::object name = name_of(value);
+    if (!name.is_valid() || !PyUnicode_Check(name.ptr()) || !PyUnicode_IS_ASCII(name.ptr())) {
+        return std::nullopt;
+    }
+    return dtype_named(convert(Call("dtype", {}), name, As<std::string>()));
+}
+
+// Much else has a `name`. And NumPy holds a dtype of the other byte order to be another one.
+bool is_comparable(nb::handle value) noexcept {
+    return dtype_object(value) || PyUnicode_Check(value.ptr()) || PyType_Check(value.ptr()) ||
+           nb::getattr(value, "isnative", nb::handle()).is(Py_True);
+}
+
+PyObject* compare(PyObject* self, PyObject* other, int relation) {
+    if ((relation != Py_EQ && relation != Py_NE) || !is_comparable(other)) Py_RETURN_NOTIMPLEMENTED;
+    return guarded([&] {
+        return to_python((dtype_object(self) == dtype_meant_by(other)) == (relation == Py_EQ));
+    });
+}
+
+// What equals a dtype has many hashes, of which only the name's can be had without NumPy.
+Py_hash_t hash_of_name(PyObject* self) {
+    return guarded<Py_hash_t>(-1, [&] { return nb::hash(nb::str(nb::handle(self))); });
 }
 
 // A dtype, or that of an array.
 DType dtype_from(const Call& call, nb::handle value) {
     if (const Variable* variable = variable_of(value)) return variable->value().dtype();
-    const bool is_array = !PyType_Check(value.ptr()) && nb::hasattr(value, "dtype");
+    const bool is_array =
+        !dtype_object(value) && !PyType_Check(value.ptr()) && nb::hasattr(value, "dtype");
     return convert(call, is_array ? nb::getattr(value, "dtype") : nb::borrow(value), As<DType>());
 }
 
@@ -72,7 +126,10 @@ bool is_of_kind(const Call& call, DType dtype, nb::handle kind) {
 
 void bind_class(nb::module_& module) {
     const auto name = [](const DTypeObject& self) { return to_str(to_string(self.dtype)); };
-    nb::class_<DTypeObject>(module, "DType", "The type of an array's elements.", nb::is_final())
+    const std::array slots{slot(Py_tp_richcompare, compare), slot(Py_tp_hash, hash_of_name),
+                           PyType_Slot{0, nullptr}};
+    nb::class_<DTypeObject>(module, "DType", "The type of an array's elements.", nb::is_final(),
+                            nb::type_slots(slots.data()))
         .def_prop_ro("name", name, "NumPy's name for it, such as 'float32'.")
         .def_prop_ro(
             "itemsize", [](const DTypeObject& self) { return itemsize(self.dtype); },
@@ -102,13 +159,7 @@ std::optional<DType> dtype_object(nb::handle object) noexcept {
 }
 
 DType convert(const Call& call, nb::handle value, As<DType> /*type*/) {
-    std::optional<DType> dtype = dtype_object(value);
-    if (dtype) return *dtype;
-    const nb::object name = name_of(value);
-    if (name.is_valid() && PyUnicode_Check(name.ptr())) {
-        dtype = dtype_named(convert(call, name, As<std::string>()));
-    }
-    if (dtype) return *dtype;
+    if (const std::optional<DType> dtype = dtype_meant_by(value)) return *dtype;
     fail(PyExc_TypeError, "%s: expected one of Keel's dtypes, such as keel.float32, not %R",
          call.function(), value.ptr());
 }

@@ -1,10 +1,9 @@
 #include "bindings/host_buffer.hpp"
 
 #include "base/dtype_traits.hpp"
-#include "io/dlpack_abi.hpp"
 
+#include <keel/buffers.hpp>
 #include <keel/creation.hpp>
-#include <keel/dlpack.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -39,18 +38,6 @@ std::optional<DType> dtype_of_code(std::string_view code, Py_ssize_t width) noex
          description.ptr());
 }
 
-Array copy_of_view(HostView view, const Session& session) {
-    dlpack::ManagedTensor managed{.tensor = {
-                                      .data = const_cast<void*>(view.data),
-                                      .ndim = static_cast<std::int32_t>(view.shape.size()),
-                                      .code = dlpack::code_of(view.dtype),
-                                      .bits = static_cast<std::uint8_t>(8 * width_of(view.dtype)),
-                                      .shape = view.shape.begin(),
-                                      .strides = view.strides.begin(),
-                                  }};
-    return from_dlpack(reinterpret_cast<DLManagedTensorVersioned*>(&managed), session);
-}
-
 void swap_bytes(std::vector<std::byte>& bytes, DType dtype) {
     const std::int64_t width = width_of(real_dtype(dtype));
     for (auto number = bytes.begin(); number != bytes.end(); number += width) {
@@ -75,9 +62,11 @@ HostBuffer::HostBuffer(const Call& call, nb::handle object) : buffer_(new Py_buf
         fail(PyExc_TypeError, "%s: expected a NumPy array or another buffer, not %s",
              call.function(), class_name(object));
     }
+    refuse_masked(call.function(), object);
     // __array__ comes first, because NumPy's dates offer their bytes as a buffer of uint8.
     const nb::object to_numpy = nb::getattr(object, "__array__", nb::handle());
     const nb::object source = to_numpy.is_valid() ? to_numpy() : nb::borrow(object);
+    refuse_masked(call.function(), source);
     if (PyObject_GetBuffer(source.ptr(), buffer_.get(), PyBUF_RECORDS_RO) != 0) {
         if (!to_numpy.is_valid()) throw nb::python_error();
         PyErr_Clear();
@@ -123,7 +112,7 @@ Array HostBuffer::copy(const Session& session) const {
         return without_gil([&] {
             return elements->strides.empty()
                        ? asarray(HostData(elements->data, elements->shape, dtype_), session)
-                       : copy_of_view(*elements, session);
+                       : asarray(*elements, session);
         });
     }
     std::vector<std::byte> bytes(static_cast<std::size_t>(buffer_->len));

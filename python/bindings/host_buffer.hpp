@@ -15,7 +15,7 @@ bool has_host_buffer(nb::handle object) noexcept;
 /// Another object's elements, which stay where they are while this lives. Needs the GIL.
 class HostBuffer {
 public:
-    /// Raises TypeError if Keel has no dtype for them.
+    /// Raises TypeError if Keel has no dtype for them, or if they have a mask.
     HostBuffer(const Call& call, nb::handle object);
 
     DType dtype() const noexcept { return dtype_; }

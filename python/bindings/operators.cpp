@@ -1,5 +1,6 @@
 #include "base/dtype_traits.hpp"
 #include "bindings/function.hpp"
+#include "bindings/host_buffer.hpp"
 #include "bindings/slots.hpp"
 
 #include <keel/matmul.hpp>
@@ -15,9 +16,21 @@ using InPlace = Array& (*)(Array&, Operand);
 
 constexpr const char* function = "operator";
 
+// Narrower than what asarray() takes: another kind of sequence, such as a sparse matrix, may have
+// operators of its own. `__array_ufunc__ = None` is how any class says that it has.
+bool is_operand(nb::handle value) noexcept {
+    PyObject* const object = value.ptr();
+    if (variable_of(value) != nullptr || PyFloat_CheckExact(object) || PyLong_CheckExact(object)) {
+        return true;
+    }
+    if (nb::getattr(value, "__array_ufunc__", nb::handle()).is_none()) return false;
+    return is_number(value) || is_list_or_tuple(value) || PyRange_Check(object) ||
+           has_host_buffer(value);
+}
+
 // Either operand may be the keel.Array. With NotImplemented, Python asks the other.
 PyObject* apply(Binary operation, PyObject* left, PyObject* right, HugeInteger huge) {
-    if (!is_array_like(left) || !is_array_like(right)) Py_RETURN_NOTIMPLEMENTED;
+    if (!is_operand(left) || !is_operand(right)) Py_RETURN_NOTIMPLEMENTED;
     return guarded([&] {
         const std::array arguments{left, right};
         const Call call(function, arguments, huge);
@@ -28,7 +41,7 @@ PyObject* apply(Binary operation, PyObject* left, PyObject* right, HugeInteger h
 }
 
 PyObject* apply(InPlace operation, PyObject* self, PyObject* other) {
-    if (!is_array_like(other)) Py_RETURN_NOTIMPLEMENTED;
+    if (!is_operand(other)) Py_RETURN_NOTIMPLEMENTED;
     return guarded([&] {
         const std::array arguments{self, other};
         const HeldOperand value = convert(Call(function, arguments), other, As<Operand>());

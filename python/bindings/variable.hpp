@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bindings/errors.hpp"
 #include "bindings/gil.hpp"
 
 #include <keel/array.hpp>
@@ -28,8 +29,12 @@ public:
         run_deferred();
     }
 
-    /// Needs the GIL. It is a copy, and so stays the same once that is released.
-    Array value() const noexcept { return value_; }
+    /// Needs the GIL. It is a copy, and so stays the same once that is released. Raises ValueError
+    /// if the variable has ended.
+    Array value() const {
+        if (has_ended()) refuse_use();
+        return value_;
+    }
 
     /// Calls `change` on the value, without the GIL. If that throws, the value stays.
     template <typename Change>
@@ -41,18 +46,43 @@ public:
                 const ReleasedGil released;
                 turn.lock();
                 changed = value_;
-                change(changed);
+                if (changed.valid()) change(changed);
             }
+            if (has_ended()) refuse_use();
             value_ = std::move(changed);
+            is_borrowed_ = false;
         }
         run_deferred();
+    }
+
+    /// Whether it is what keel.borrow gave, and has not been written to. These four need the GIL.
+    bool is_borrowed() const noexcept { return is_borrowed_; }
+    bool has_ended() const noexcept { return !value_.valid(); }
+    void mark_borrowed() noexcept { is_borrowed_ = true; }
+
+    /// The name in `with borrow(a) as x` outlives the block, and its value would need a copy of
+    /// `a`.
+    void end_if_borrowed() {
+        std::unique_lock turn(writers_, std::defer_lock);
+        {
+            const ReleasedGil released;
+            turn.lock();
+        }
+        if (is_borrowed_) value_ = Array();
     }
 
     /// Why the latest request for a buffer failed, if it did. Needs the GIL.
     Status& buffer_failure() noexcept { return buffer_failure_; }
 
 private:
+    [[noreturn]] static void refuse_use() {
+        fail(PyExc_ValueError, "%s",
+             "this array ended with its `with keel.borrow(...) as x` block. To use its values "
+             "afterwards, keep x.copy() from inside the block");
+    }
+
     Array value_;
+    bool is_borrowed_ = false;
     std::mutex writers_;  // Never waited for with the GIL.
     Status buffer_failure_;
 };

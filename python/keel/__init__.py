@@ -6,7 +6,7 @@ to a slice that is held in a variable leaves its parent alone.
 
 from math import e, inf, nan, pi
 
-from . import _core, _methods, _numpy, _protocols, fft, linalg, random  # noqa: F401
+from . import _core, _methods, _numpy, _protocols, _spellings, fft, linalg, random  # noqa: F401
 from ._binary import (
     add,
     allclose,
@@ -196,6 +196,8 @@ from ._unary import (
     tanh,
     trunc,
 )
+
+_spellings.add_hints()
 
 __version__ = _core.version
 __array_api_version__ = _protocols.API_VERSIONS[-1]

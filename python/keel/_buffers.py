@@ -18,14 +18,15 @@ _HOST = (_CPU, 0)
 def borrow(buffer: Buffer | SupportsArray, /, *, device: Device | None = None) -> Iterator[Array]:
     """Uses a NumPy array or another buffer as an array, without a copy on the CPU.
 
-    Keel never writes to it, and you must not until the block ends. Then whatever still needs it is
-    evaluated or given a copy, so the array and all that was computed from it keep their values.
+    Keel never writes to it, and you must not until the block ends. The array ends with the block,
+    unless it has been written to. All that was derived from it keeps its values, `x.copy()` too,
+    since whatever still needs the buffer then is evaluated or given a copy.
     """
-    loan = _core.borrow(buffer, device)
+    borrowed = _core.borrow(buffer, device)
     try:
-        yield loan.array()
+        yield borrowed.array()
     finally:
-        loan.end()
+        borrowed.end()
 
 
 def eval_into(x: Array, destination: Buffer | SupportsArray, /) -> None:
@@ -50,6 +51,7 @@ def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = 
     """
     if isinstance(x, Array):
         return _core.asarray(asarray(x, device=device, copy=copy), None, None)
+    _core.check_producer(x)
     kind, number = x.__dlpack_device__()
     place = (int(getattr(kind, "value", kind)), number)
     if place[0] in (_CPU, _CUDA_HOST, _ROCM_HOST):

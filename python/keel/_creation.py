@@ -23,7 +23,8 @@ def asarray(
     if not copy and isinstance(obj, Array):
         same_dtype = dtype is None or _core.dtype(dtype) is obj.dtype
         if same_dtype and (device is None or _core.device(device) == obj.device):
-            return obj
+            # What `borrow` gave ends with its block, and the result must not.
+            return obj.copy() if _core.is_borrowed(obj) else obj
         if same_dtype and _core.device(device).info.id == obj.device.info.id:
             copy = None
     if copy is False:

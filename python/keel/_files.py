@@ -1,8 +1,8 @@
 """Files. A format is known from what a file holds, and a failed save leaves the old file whole."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat, SupportsIndex
 
 from . import _core
 from ._core import Array, DType
@@ -22,6 +22,11 @@ class Archive(Mapping[str, Array]):
         file, names, self._metadata = _core.open_archive(path, map)
         self._file: _core.ArchiveFile | None = file
         self._names = dict.fromkeys(names)
+
+    @property
+    def files(self) -> list[str]:
+        """The members' names, as NumPy has them for a `.npz`."""
+        return list(self._names)
 
     @property
     def metadata(self) -> Mapping[str, str]:
@@ -109,11 +114,39 @@ def save(
     )
 
 
+def _is_bool(value: object) -> bool:
+    return isinstance(value, bool) or getattr(value, "dtype", None) == "bool"
+
+
+def _one_or_several(value: Any) -> list[Any]:
+    is_several = isinstance(value, Iterable) and getattr(value, "ndim", 1) != 0
+    return list(value) if is_several and not isinstance(value, str | bytes) else [value]
+
+
+def _columns(columns: object) -> list[Any]:
+    if columns is None:
+        return []
+    chosen = _one_or_several(columns)
+    if not chosen:
+        raise ValueError("load_table: no column is chosen. For all of them, pass None")
+    if any(map(_is_bool, chosen)):
+        raise TypeError("load_table: columns are names or numbers, not bools")
+    return chosen
+
+
+def _missing_cell(value: object, decimal_mark: str) -> str:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, SupportsFloat) or _is_bool(value):
+        raise TypeError(f"load_table: missing holds strings and numbers, not {value!r}")
+    return str(value.item() if isinstance(value, Array) else value).replace(".", decimal_mark)
+
+
 def load_table(
     path: Path,
     /,
     *,
-    columns: int | str | Sequence[int | str] | None = None,
+    columns: SupportsIndex | str | Sequence[SupportsIndex | str] | None = None,
     dtype: DTypeLike | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
@@ -121,22 +154,25 @@ def load_table(
     header: bool | None = None,
     skip_lines: int | None = None,
     max_rows: int | None = None,
-    missing: str | Sequence[str] = (),
+    missing: str | float | Sequence[str | float] = (),
     device: Device | None = None,
 ) -> Table:
     """Reads numeric CSV, or a like table of text, by default as float64.
 
     What is left unset is worked out from the file, and is an error if that is ambiguous. `columns`
     are names or numbers, a delimiter of " " stands for any run of spaces and tabs, and `missing`
-    are further cells that mean NaN.
+    are further cells or numbers that mean NaN. `header` says whether there is one, not where.
     """
-    chosen = [columns] if isinstance(columns, int | str) else columns
-    if chosen is not None and len(chosen) == 0:
-        raise ValueError("load_table: no column is chosen. For all of them, pass None")
+    if header is not None and not _is_bool(header):
+        raise TypeError(
+            f"load_table: header is True, False or None, not {header!r}. If the first row holds "
+            "the names, pass header=True, with skip_lines for any lines before it"
+        )
+    decimal_mark = "," if decimal == "," or thousands == "." else "."
     return Table(
         *_core.load_table(
             path,
-            () if chosen is None else chosen,
+            _columns(columns),
             float if dtype is None else dtype,
             delimiter,
             decimal,
@@ -144,7 +180,7 @@ def load_table(
             header,
             skip_lines,
             max_rows,
-            [missing] if isinstance(missing, str) else missing,
+            [_missing_cell(value, decimal_mark) for value in _one_or_several(missing)],
             device,
         )
     )

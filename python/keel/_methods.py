@@ -1,11 +1,13 @@
 """The members of Array that only call functions."""
 
+from types import FunctionType
 from typing import Any, TypeAlias
 
 from . import _core
 from ._core import Array
 from ._creation import asarray
 from ._dtypes import astype
+from ._rounding import round_to
 from ._typing import ArrayLike, Device, DTypeLike, Ints
 
 # The type of `self`, which is an Array. A type checker would refuse that, since to it Array derives
@@ -13,11 +15,21 @@ from ._typing import ArrayLike, Device, DTypeLike, Ints
 This: TypeAlias = Any
 
 
-def add_to_array(members: type) -> None:
-    """Gives Array a class's members. A subclass would make every result slower to create."""
+def add_members(target: type, members: type) -> None:
+    """Gives `target` a class's members. A subclass would make every result slower to create."""
     for name, member in vars(members).items():
-        if callable(member) or isinstance(member, property):
-            setattr(Array, name, member)
+        if isinstance(member, FunctionType):
+            member.__qualname__ = f"{target.__name__}.{name}"  # Python's errors quote it.
+        if isinstance(member, FunctionType | property):
+            setattr(target, name, member)
+
+
+def _computed_in(function: str, x: Array, dtype: DTypeLike | None) -> Array:
+    if dtype is None:
+        return x
+    if not _core.isdtype(dtype, ("real floating", "complex floating")):
+        raise TypeError(f"{function}: dtype must be a floating one, not {_core.dtype(dtype)}")
+    return astype(x, dtype)
 
 
 class Scatter:
@@ -107,7 +119,9 @@ class Methods:
         """See `keel.ravel`."""
         return _core.ravel(self)
 
-    flatten = ravel
+    def flatten(self: This) -> Array:
+        """See `keel.ravel`."""
+        return _core.ravel(self)
 
     def squeeze(self: This, axis: Ints | None = None) -> Array:
         """See `keel.squeeze`."""
@@ -129,9 +143,9 @@ class Methods:
         """See `keel.conj`."""
         return _core.conj(self)
 
-    def round(self: This) -> Array:
-        """See `keel.round`."""
-        return _core.round(self)
+    def round(self: This, decimals: int = 0) -> Array:
+        """Rounds to so many decimal places, which may be negative, and halves to the even digit."""
+        return round_to(self, decimals)
 
     def clip(self: This, min: ArrayLike | None = None, max: ArrayLike | None = None) -> Array:
         """See `keel.clip`."""
@@ -169,9 +183,15 @@ class Methods:
         """See `keel.prod`."""
         return _core.prod(self, axis, dtype, keepdims)
 
-    def mean(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
-        """See `keel.mean`."""
-        return _core.mean(self, axis, keepdims)
+    def mean(
+        self: This,
+        axis: Ints | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        keepdims: bool = False,
+    ) -> Array:
+        """See `keel.mean`. The elements are first converted to `dtype`."""
+        return _core.mean(_computed_in("mean", self, dtype), axis, keepdims)
 
     def min(self: This, axis: Ints | None = None, *, keepdims: bool = False) -> Array:
         """See `keel.min`."""
@@ -200,24 +220,28 @@ class Methods:
     def var(
         self: This,
         axis: Ints | None = None,
+        dtype: DTypeLike | None = None,
         *,
         ddof: float = 0,
         correction: float | None = None,
         keepdims: bool = False,
     ) -> Array:
         """See `keel.var`. `ddof` is NumPy's name for `correction`."""
-        return _core.var(self, axis, ddof if correction is None else correction, keepdims)
+        x = _computed_in("var", self, dtype)
+        return _core.var(x, axis, ddof if correction is None else correction, keepdims)
 
     def std(
         self: This,
         axis: Ints | None = None,
+        dtype: DTypeLike | None = None,
         *,
         ddof: float = 0,
         correction: float | None = None,
         keepdims: bool = False,
     ) -> Array:
         """See `keel.std`. `ddof` is NumPy's name for `correction`."""
-        return _core.std(self, axis, ddof if correction is None else correction, keepdims)
+        x = _computed_in("std", self, dtype)
+        return _core.std(x, axis, ddof if correction is None else correction, keepdims)
 
     def cumsum(self: This, axis: int | None = None, dtype: DTypeLike | None = None) -> Array:
         """See `keel.cumulative_sum`. Without an axis, the array is flattened."""
@@ -232,4 +256,4 @@ class Methods:
         return _core.nonzero(self)
 
 
-add_to_array(Methods)
+add_members(Array, Methods)

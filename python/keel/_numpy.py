@@ -1,4 +1,4 @@
-"""What NumPy asks of an Array. Only NumPy calls these, so importing it here costs nothing."""
+"""What NumPy asks of an Array and a DType. NumPy is imported only when one of these is used."""
 
 import operator
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from . import _core
-from ._core import Array
-from ._methods import This, add_to_array
+from ._core import Array, DType
+from ._methods import This, add_members
 
 # With NumPy's array or scalar on its left, an operator arrives as one of these ufuncs.
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -18,6 +18,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "true_divide": operator.truediv,
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
+    "divmod": divmod,
     "power": operator.pow,
     "matmul": operator.matmul,
     "bitwise_and": operator.and_,
@@ -56,6 +57,18 @@ def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str,
     return function(*_for_numpy(args), **{name: _for_numpy(kwargs[name]) for name in kwargs})
 
 
+class NumPyDType:
+    @property
+    def dtype(self: This) -> Any:
+        """NumPy's dtype for it, which is how NumPy takes it. bfloat16 is that of `ml_dtypes`."""
+        package = "ml_dtypes" if self.name == "bfloat16" else "numpy"
+        try:
+            import_module(package)
+        except ImportError:
+            raise AttributeError(f"NumPy's dtype for {self!r} needs {package}") from None
+        return import_module("numpy").dtype(self.name)
+
+
 class NumPyProtocols:
     def __array__(self: This, dtype: Any = None, copy: bool | None = None) -> Any:
         """The elements as a NumPy array: read-only, unless a copy or a conversion is asked for."""
@@ -89,4 +102,5 @@ class NumPyProtocols:
         return _call(getattr(function, "_implementation", function), args, kwargs)
 
 
-add_to_array(NumPyProtocols)
+add_members(DType, NumPyDType)
+add_members(Array, NumPyProtocols)

@@ -1,15 +1,17 @@
-"""How an Array prints, iterates and pickles, and what the Array API standard asks of it."""
+"""What Python's built-in functions, pickle and the Array API standard ask of an Array."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any
+from typing import Any, overload
 
 from . import _core
 from ._buffers import to_dlpack
 from ._core import Array
-from ._methods import This, add_to_array
+from ._methods import This, add_members
+from ._rounding import round_to
+from ._typing import ArrayLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -33,6 +35,8 @@ def _rows(x: Array, order: Callable[[range], Iterator[int]]) -> Iterator[Array]:
 
 class Protocols:
     def __repr__(self: This) -> str:
+        if _core.has_ended(self):
+            return "<keel.Array whose borrow has ended>"
         parts = [re.sub(r"\n(?=.)", "\n      ", _with_commas(self))]
         if self.size > 1000 or (self.size == 0 and self.ndim != 1):
             parts.append(f"shape={self.shape}")
@@ -45,6 +49,28 @@ class Protocols:
         if spec and self.ndim != 0:
             raise TypeError(f"format: '{spec}' needs a 0-d array, not one of shape {self.shape}")
         return format(self.item(), spec) if spec else str(self)
+
+    @overload
+    def __round__(self: This, ndigits: None = None, /) -> int: ...
+    @overload
+    def __round__(self: This, ndigits: int, /) -> Array: ...
+    def __round__(self: This, ndigits: int | None = None, /) -> int | Array:
+        if ndigits is not None:
+            return round_to(self, ndigits)
+        if self.ndim != 0:
+            raise TypeError(
+                f"round: an int needs a 0-d array, not one of shape {self.shape}. Use x.round()"
+            )
+        number: float = self.item()
+        return round(number)
+
+    def __divmod__(self: This, value: ArrayLike, /) -> tuple[Array, Array]:
+        quotient = self.__floordiv__(value)
+        return NotImplemented if quotient is NotImplemented else (quotient, self.__mod__(value))
+
+    def __rdivmod__(self: This, value: ArrayLike, /) -> tuple[Array, Array]:
+        quotient = self.__rfloordiv__(value)
+        return NotImplemented if quotient is NotImplemented else (quotient, self.__rmod__(value))
 
     def __iter__(self: This) -> Iterator[Array]:
         return _rows(self, iter)
@@ -90,4 +116,4 @@ class Protocols:
         return _core.dlpack_device(self.device)
 
 
-add_to_array(Protocols)
+add_members(Array, Protocols)

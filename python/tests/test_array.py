@@ -121,3 +121,45 @@ def test_iterating_evaluates_once(cpu):
     launches = cpu.stats().launches
     assert_allclose([float(element) for element in x], np.sin(np.arange(50.0)))
     assert cpu.stats().launches == launches + 1
+
+
+@pytest.mark.parametrize("decimals", [-2, -1, 0, 1, 3])
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128", "int16", "uint64"])
+def test_rounding_to_decimals_gives_numpys_values(dtype, decimals):
+    values = np.array([0.125, 2.71828, 15, 25, 26, 149.95, 250, 350, 1234.5678])
+    values = values if dtype == "uint64" else np.concatenate([values, -values])
+    values = (values * (1 + 2j) if dtype == "complex128" else values).astype(dtype)
+    for result in (keel.asarray(values).round(decimals), round(keel.asarray(values), decimals)):
+        np.testing.assert_array_equal(np.asarray(result), values.round(decimals), strict=True)
+
+
+def test_rounding_loses_nothing_to_scaling():
+    extremes = [1e308, -np.inf, 0.5]
+    assert keel.asarray(extremes).round(5).tolist() == extremes
+    assert keel.asarray(extremes).round(10**9).tolist() == extremes
+    assert keel.asarray(extremes).round(-400).tolist() == [0, -np.inf, 0]
+    assert keel.asarray(1000.5, dtype="float16").round(2).item() == 1000.5
+    assert keel.asarray(2**62 + 3).round(-1).item() == round(2**62 + 3, -1)
+    assert keel.asarray(127, dtype="int8").round(-3).item() == 0
+
+
+def test_round_without_digits_gives_an_int():
+    assert [repr(round(keel.asarray(value))) for value in (2.5, -3.5, 7)] == ["2", "-4", "7"]
+    with pytest.raises(TypeError, match=r"x\.round\(\)"):
+        round(keel.ones(2))
+
+
+@pytest.mark.parametrize("name", ["mean", "var", "std"])
+def test_means_and_spreads_take_a_dtype(name):
+    values = np.array([[2**24, 1, 1], [3, 4, 6]], np.float32)
+    method = getattr(keel.asarray(values), name)
+    expected = getattr(values, name)(1, np.float64)
+    assert_allclose(np.asarray(method(1, dtype=np.float64)), expected, 1e-14, strict=True)
+    with pytest.raises(TypeError, match="floating"):
+        method(dtype=int)
+
+
+def test_errors_name_the_public_class():
+    for name in ("sum", "flatten", "__array__", "__dlpack__"):
+        with pytest.raises(TypeError, match=rf"^Array\.{name}\(\)"):
+            getattr(keel.ones(1), name)(unknown=1)

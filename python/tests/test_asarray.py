@@ -200,3 +200,24 @@ def test_a_dtype_has_several_spellings(spelling):
 def test_pythons_types_stand_for_the_default_dtypes():
     dtypes = [keel.zeros(1, dtype=kind).dtype for kind in (bool, int, float, complex)]
     assert dtypes == [keel.bool, keel.int64, keel.float64, keel.complex128]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        *("keel.asarray(m)", "keel.asarray([m, m])", "keel.asarray([1, np.ma.masked])"),
+        *("x + m", "x += m", "x == m", "x[:] = m", "x[m]", "np.add(m, x)", "keel.sum(m)"),
+        *("keel.concat([x, m])", "keel.stack(m)", "keel.from_dlpack(m)", "keel.eval_into(x, m)"),
+        *("keel.borrow(m).__enter__()", "keel.zeros(m)", "keel.full(2, m[1])", "x + wrapper"),
+        *("keel.quantile(x, m)", "keel.linspace(0, m[1], 2)"),
+    ],
+)
+def test_a_mask_is_never_dropped(use):
+    m = np.ma.masked_equal([1, -999, 2], -999)
+    wrapper = type("Wrapper", (), {"__array__": lambda _: m})()
+    with pytest.raises(TypeError, match=r"MaskedArray.*filled"):
+        exec(use, {"keel": keel, "np": np, "x": keel.zeros(3), "m": m, "wrapper": wrapper})
+
+
+def test_a_masked_array_on_the_left_keeps_its_mask():
+    assert (np.ma.masked_equal([1, -999], -999) + keel.ones(2)).tolist() == [2, None]

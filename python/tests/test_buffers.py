@@ -132,9 +132,48 @@ def test_results_outlive_a_borrow(dtype):
 def test_a_borrow_holds_the_buffer_until_it_ends_even_by_an_error():
     source = bytearray(b"abc")
     with pytest.raises(BufferError), keel.borrow(source) as x:
-        source.append(0)
+        source.append((kept := x.copy()).size)
     source.clear()
-    assert x.tolist() == [97, 98, 99]
+    assert kept.tolist() == [97, 98, 99]
+
+
+def test_the_end_of_a_borrow_copies_nothing_for_its_own_name():
+    source = np.arange(1_000_000.0)
+    session = keel.Session("cpu", memory_limit=source.nbytes // 4)
+    allocated = session.stats().bytes_allocated
+    with keel.borrow(source, device=session) as x:
+        total, pending = float(x.sum()), x.max()
+    assert session.stats().bytes_allocated - allocated < source.nbytes / 100
+    assert (total, pending.item()) == (source.sum(), source.max())
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">f8"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        *("x + 1", "A + x", "-x", "x += 1", "x[0]", "x[0] = 1", "x.scatter[0].add(1)", "len(x)"),
+        *("x.shape", "x.copy()", "str(x)", "float(x)", "np.asarray(x)", "memoryview(x)"),
+        *("np.from_dlpack(x)", "keel.asarray(x)", "keel.stack([A, x])", "keel.linalg.svd(x)"),
+    ],
+)
+def test_a_borrowed_array_ends_with_its_block(use, dtype):
+    with keel.borrow(A.astype(dtype)) as x:
+        pass
+    with pytest.raises(ValueError, match=r"keep x\.copy\(\)"):
+        exec(use, {"keel": keel, "np": np, "A": A, "x": x})
+    assert repr(x) == "<keel.Array whose borrow has ended>"
+
+
+@pytest.mark.parametrize(
+    "derive",
+    ["x.copy()", "x[:]", "keel.asarray(x)", "x.astype(float, copy=False)", "x.to_device(x.device)"],
+)
+def test_what_has_the_same_values_outlives_a_borrow(derive):
+    source = A.copy()
+    with keel.borrow(source) as x:
+        kept = eval(derive, {"keel": keel, "x": x})
+    source[:] = 99
+    assert kept.tolist() == A.tolist()
 
 
 def test_only_buffers_can_be_borrowed():

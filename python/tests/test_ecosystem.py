@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
+import scipy.sparse
 import scipy.special
 import sklearn
 from numpy.testing import assert_allclose
@@ -64,3 +65,10 @@ def test_pca(data, solver, whiten):
         restored = model.inverse_transform(model.transform(x))
     check(restored, expected.inverse_transform(scores))
     assert x.tolist() == data.tolist()
+
+
+def test_a_sparse_matrix_multiplies_but_does_not_convert():
+    sparse = scipy.sparse.diags([2.0, 3.0]).tocsr()
+    assert_allclose(keel.ones((2, 2)) @ sparse, [[2, 3], [2, 3]])
+    with pytest.raises(TypeError, match="toarray"):
+        keel.asarray(sparse)

@@ -167,3 +167,49 @@ def test_files_from_elsewhere_load_as_in_numpy_or_are_refused():
             assert list(ours) == theirs.files
             for name in ours:
                 compare(lambda n=name: theirs[n], lambda n=name: ours[n])
+
+
+def test_an_archive_lists_its_files_as_numpy_does(tmp_path):
+    np.savez(tmp_path / "x.npz", b=[1], a=[2])
+    with np.load(tmp_path / "x.npz") as theirs:
+        assert keel.load(tmp_path / "x.npz").files == theirs.files == ["b", "a"]
+
+
+def test_a_tables_header_is_a_bool_and_no_row_number(tmp_path):
+    path = tmp_path / "x.csv"
+    path.write_text("1;2\n3;4\n")
+    assert keel.load_table(path, header=np.True_).names == ("1", "2")
+    assert keel.load_table(path, header=False).values.shape == (2, 2)
+    for header in (0, 1, np.int64(0), "infer", [0]):
+        with pytest.raises(TypeError, match="header=True"):
+            keel.load_table(path, header=header)
+
+
+def test_columns_are_any_integers_but_not_bools(tmp_path):
+    path = tmp_path / "x.csv"
+    path.write_text("a,b\n3,4\n")
+    for columns in (np.int64(1), np.array(1), np.array([1]), keel.asarray([1]), np.array(["b"])):
+        assert keel.load_table(path, columns=columns).values.tolist() == [[4]]
+    with pytest.raises(TypeError, match="not bools"):
+        keel.load_table(path, columns=[False, True])
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"),
+    [
+        ("-999", {"missing": [-999]}),
+        ("-999.00", {"missing": -999}),
+        ("-999", {"missing": np.array([-999.0])}),
+        ("-999", {"missing": keel.asarray([-999])}),
+        ("-99.9", {"missing": ["?", np.float32(-99.9)]}),
+        ("-99,9", {"missing": -99.9}),
+        ("-99,9", {"missing": -99.9, "decimal": ","}),
+        ("-99,9", {"missing": -99.9, "thousands": "."}),
+    ],
+)
+def test_numbers_may_mean_missing(tmp_path, cell, options):
+    path = tmp_path / "x.csv"
+    path.write_text(f"a;b\n1;{cell}\n")
+    np.testing.assert_array_equal(keel.load_table(path, **options).values, [[1, np.nan]])
+    with pytest.raises(TypeError, match="strings and numbers"):
+        keel.load_table(path, missing=[None])

@@ -21,7 +21,7 @@ A = np.array([[4.0, 1.0, 0.5], [2.0, 5.0, -3.0]])
 def test_every_function_of_the_library_is_there():
     # These are classes or methods here, have another name, or are for backends and kernels.
     elsewhere = {"slice", "to_string", "version", "list_devices", "log_enabled", "log_line"}
-    elsewhere |= {"to_dlpack", "dlpack_device", "native_stream"}
+    elsewhere |= {"to_dlpack", "dlpack_device", "native_stream", "copy_of"}
     declared = set()
     for header in (ROOT / "runtime/include/keel").glob("*.hpp"):
         if header.stem not in ("backend", "kernel"):
@@ -169,3 +169,29 @@ def test_random_keys_are_integers():
     assert keel.random.bernoulli(0, [0.0, 1.0], (2, 2)).tolist() == [[False, True]] * 2
     assert sorted(keel.random.permutation(0, 5).tolist()) == [0, 1, 2, 3, 4]
     assert sorted(keel.random.permutation(0, A).tolist()) == sorted(A.tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "instead"),
+    [
+        ("array", "keel.asarray"),
+        ("savez", "keel.save("),
+        ("linalg.norm", "keel.linalg.vector_norm"),
+        ("fft.rfft2", "keel.fft.rfftn"),
+        ("random.randn", "keel.random.normal"),
+    ],
+)
+def test_numpys_names_lead_to_keels(name, instead):
+    with pytest.raises(AttributeError, match=re.escape(f"Use {instead}")):
+        eval(f"keel.{name}")
+
+
+def test_hints_are_for_names_that_numpy_has_and_give_names_that_keel_has():
+    for module, hints in keel._spellings._INSTEAD.items():
+        for name, hint in hints.items():
+            assert hasattr(eval(module, {"keel": np}), name)
+            assert not hasattr(sys.modules[module], name)
+            for path in re.findall(r"keel(?:\.\w+)+", hint):
+                assert eval(path) is not None
+    with pytest.raises(AttributeError, match=r"^module 'keel' has no attribute 'nothing'$"):
+        _ = keel.nothing

@@ -103,3 +103,32 @@ def test_other_types_are_asked_in_turn():
         x * None
     with pytest.raises(TypeError, match="unsupported operand"):
         pow(x, 2, 5)
+
+
+@pytest.mark.parametrize("other", [B, B.tolist(), B[1, 1], -3], ids=type)
+def test_divmod(other):
+    x = keel.asarray(A)
+    results = (*divmod(x, other), *divmod(other, x))
+    for result, expected in zip(results, (*divmod(A, other), *divmod(other, A)), strict=True):
+        check(result, expected)
+    with pytest.raises(TypeError, match="unsupported operand"):
+        divmod(x, None)
+
+
+@pytest.mark.parametrize(
+    ("base", "members"),
+    [
+        (list, {"__array_ufunc__": None}),
+        (object, {"__array_ufunc__": None, "__array__": lambda _: B}),
+        (object, {"__len__": lambda _: 2, "__getitem__": lambda _, i: B[i]}),
+    ],
+)
+def test_what_is_not_plainly_an_array_has_its_own_operators(base, members):
+    reflected = dict.fromkeys(("__radd__", "__gt__", "__rdivmod__"), lambda *_: "theirs")
+    other = type("Other", (base,), members | reflected)()
+    for apply in (operator.add, operator.iadd, operator.lt, divmod):
+        assert apply(keel.asarray(A), other) == "theirs"
+
+
+def test_a_range_is_an_operand():
+    check(keel.asarray(A) + range(2), A + range(2))
