@@ -74,6 +74,19 @@ FileVersion version_from(const struct stat& status) noexcept {
             status.st_mtim.tv_nsec};
 }
 
+// Where a file would be made that is opened at this path, which may be a link to nothing yet.
+std::filesystem::path end_of_links(std::filesystem::path path) {
+    constexpr int most_links = 40;  // As in Linux.
+    for (int i = 0; i <= most_links; ++i) {
+        std::error_code is_no_link;
+        const std::filesystem::path next = std::filesystem::read_symlink(path, is_no_link);
+        if (is_no_link) return path;
+        path = path.parent_path() / next;
+    }
+    errno = ELOOP;
+    fail_with_errno();
+}
+
 // The file is in place by now, so a failure here is not a failure to save.
 void sync_folder_of(const std::filesystem::path& file) {
     Descriptor folder;
@@ -174,16 +187,22 @@ OutputFile::OutputFile(const std::string& path, Role role) : role_(role), target
         std::error_code error;
         const std::filesystem::path behind_links = std::filesystem::canonical(path, error);
         if (!error && role == Role::Alone) target_ = behind_links;
+    } else if (role == Role::Alone) {
+        // Links that the system will not follow, as in a loop, are neither followed nor replaced.
+        if (errno != ENOENT) fail_with_errno();
+        target_ = end_of_links(path);
     }
 
     static std::atomic<unsigned> drafts{0};
     const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
     std::string draft;
+    int number = -1;
     do {
         draft = folder / fmt::format(".keel-{}-{}.tmp", getpid(), drafts++);
-        descriptor_.reset(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    } while (descriptor_.get() < 0 && (errno == EEXIST || errno == EINTR));
-    if (descriptor_.get() < 0) fail_with_errno();
+        number = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (number < 0 && (errno == EEXIST || errno == EINTR));
+    if (number < 0) fail_with_errno();
+    descriptor_.reset(number);
     draft_ = std::move(draft);
     if (replaces_) take_mode_of(path);
 }

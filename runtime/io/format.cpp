@@ -26,6 +26,18 @@ constexpr auto endings = std::to_array<std::pair<std::string_view, Format>>({
     {".txt", Format::Table},
 });
 
+constexpr auto compressed_endings =
+    std::to_array<std::string_view>({".gz", ".gzip", ".tgz", ".bz2", ".xz", ".lzma", ".lz4", ".zst",
+                                     ".zstd", ".zip", ".7z", ".rar", ".tar"});
+
+// None is a name that people give to any data, as .bin and .dat are.
+constexpr auto foreign_endings = std::to_array<std::string_view>(
+    {".pt",      ".pth",   ".ckpt",    ".pkl",  ".pickle", ".joblib", ".h5",   ".hdf",
+     ".hdf5",    ".keras", ".nc",      ".zarr", ".fits",   ".mat",    ".rds",  ".rdata",
+     ".parquet", ".arrow", ".feather", ".orc",  ".avro",   ".gguf",   ".onnx", ".tflite",
+     ".xls",     ".xlsx",  ".ods",     ".json", ".jsonl",  ".xml",    ".yaml", ".yml",
+     ".html",    ".png",   ".jpg",     ".jpeg", ".tif",    ".tiff",   ".wav"});
+
 constexpr std::string_view convert = "Convert it to .npy, .npz, safetensors or CSV";
 constexpr std::string_view unpack = "Unpack it first";
 
@@ -79,7 +91,41 @@ bool starts_as_json_object(std::string_view start) noexcept {
     return start.empty() || start.starts_with('"') || start.starts_with('}');
 }
 
+void refuse_foreign(std::string_view start) {
+    if (start.empty()) fail(StatusCode::InvalidData, "it is empty");
+    for (const auto& [signature, format] : signatures) {
+        if (start.starts_with(signature)) format.refuse();
+    }
+    const std::string_view text = after_space(start);
+    if (has_start(text, "<!doctype html") || has_start(text, "<html")) web_page.refuse();
+}
+
 }  // namespace
+
+void check_ending(std::string_view path, Format format) {
+    if (format_named_by(path) == format) return;
+    const std::string_view choices =
+        format == Format::Table
+            ? ".csv, .tsv or .txt"
+            : ".npy, .npz, .safetensors, .safetensors.index.json, .csv, .tsv or .txt";
+    for (const auto& [ending, named] : endings) {
+        if (!has_ending(path, ending)) continue;
+        fail(StatusCode::InvalidArgument,
+             "the ending {} names another format. Write that with save, or use {}", ending,
+             choices);
+    }
+    for (const std::string_view ending : compressed_endings) {
+        if (!has_ending(path, ending)) continue;
+        fail(StatusCode::Unsupported,
+             "Keel does not write {} files. Use {} and pack the file afterwards, or save a .npz "
+             "with the option compress",
+             ending, choices);
+    }
+    for (const std::string_view ending : foreign_endings) {
+        if (!has_ending(path, ending)) continue;
+        fail(StatusCode::Unsupported, "Keel does not write {} files. Use {}", ending, choices);
+    }
+}
 
 Format format_named_by(std::string_view path) noexcept {
     for (const auto& [ending, format] : endings) {
@@ -101,12 +147,7 @@ Format format_of(InputFile& file) {
 
 void explain_unknown(InputFile& file, std::string_view path) {
     const std::string_view start = file.peek(telling_bytes);
-    if (start.empty()) fail(StatusCode::InvalidData, "it is empty");
-    for (const auto& [signature, format] : signatures) {
-        if (start.starts_with(signature)) format.refuse();
-    }
-    const std::string_view text = after_space(start);
-    if (has_start(text, "<!doctype html") || has_start(text, "<html")) web_page.refuse();
+    refuse_foreign(start);
 
     // What is left of a damaged file might pass for a table, and give numbers that mean nothing.
     for (const auto& [ending, format] : endings) {
@@ -121,6 +162,22 @@ void explain_unknown(InputFile& file, std::string_view path) {
             "of text, read it with load_table",
             ending, escaped(start.substr(0, 16)));
     }
+}
+
+void require_table(InputFile& file) {
+    const auto refuse = [](std::string_view is, std::string_view advice) {
+        fail(StatusCode::InvalidData, "it is {}, not a table of text. {}", is, advice);
+    };
+    const Format format = format_of(file);
+    if (format == Format::Npy) refuse("a .npy file", "Read it with load");
+    if (format == Format::Safetensors) refuse("a safetensors file", "Open it as an Archive");
+    if (format == Format::Index)
+        refuse("JSON", "If it is an index of shards, open it as an Archive");
+    if (format == Format::Npz) {
+        refuse("a zip archive",
+               "If it is a .npz, open it as an Archive; if it is a spreadsheet, save it as CSV");
+    }
+    refuse_foreign(file.peek(telling_bytes));
 }
 
 void ForeignFormat::refuse() const {

@@ -18,12 +18,18 @@ constexpr bool is_archive(Format format) noexcept {
 /// The format that a path's ending names.
 Format format_named_by(std::string_view path) noexcept;
 
+/// Before `format` is written to `path`. Throws if the ending promises another, Keel's or not.
+void check_ending(std::string_view path, Format format);
+
 /// The binary format, or the index, that a file starts as. A table has no mark, and is Unknown.
 Format format_of(InputFile& file);
 
 /// For a file of unknown format. Throws if it can say what is the matter: that the file is empty,
 /// is of a well-known other kind, or is not what its name promises.
 void explain_unknown(InputFile& file, std::string_view path);
+
+/// Throws if a file, whatever its name, is empty or starts as something other than a table does.
+void require_table(InputFile& file);
 
 /// What one kind of file that Keel does not read is, and what to do with it.
 struct ForeignFormat {

@@ -19,6 +19,7 @@ namespace {
 using io::Format;
 
 void save_npy(const std::string& path, const Array& array) {
+    io::check_ending(path, Format::Npy);
     const std::string start = io::npy_start(array.dtype(), array.shape());
     io::OutputFile file(path);
     file.write(std::as_bytes(std::span(start)));

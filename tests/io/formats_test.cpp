@@ -91,6 +91,32 @@ TEST_CASE("files of other kinds are called what they are") {
                       ContainsSubstring(folder.file()) && ContainsSubstring(cause));
     CHECK_THROWS_WITH(Archive(folder.file()),
                       ContainsSubstring(folder.file()) && ContainsSubstring(cause));
+    CHECK_THROWS_WITH(load_table(folder.file()),
+                      ContainsSubstring(folder.file()) &&
+                          ContainsSubstring(bytes.starts_with('{') ? "it is JSON" : cause));
+}
+
+TEST_CASE("load_table says what reads a binary format, and takes a table of any name") {
+    const Folder folder(GENERATE(from_range(binary_names)));
+    save(folder.file(), ones(2));
+    CHECK_THROWS_WITH(
+        load_table(folder.file()),
+        ContainsSubstring(folder.file().ends_with(".npy") ? "with load" : "as an Archive"));
+    CHECK(load_table(folder.holding("1.5,2\n")).values.shape() == Shape{1, 2});
+}
+
+TEST_CASE("an ending that promises another format is refused, and the file there is kept") {
+    const Folder folder(GENERATE("z.csv.gz", "z.npy.XZ", "z.zip", "z.pt", "z.Pkl", "z.h5", "z.mat",
+                                 "z.parquet", "z.xlsx", "z.json", "z.index.json"));
+    folder.holding("old");
+    CHECK_THROWS_WITH(save(folder.file(), ones(2)),
+                      ContainsSubstring("does not write") && ContainsSubstring("Use .npy, .npz"));
+    CHECK_THROWS_WITH(save_table(folder.file(), ones(2)),
+                      ContainsSubstring("does not write") && ContainsSubstring("Use .csv"));
+    CHECK_THROWS_WITH(save(folder.file(), {{"x", ones(2)}}), ContainsSubstring("ends in .npz"));
+    CHECK_THROWS_WITH(save_table(folder.file("z.npy"), ones(2)), ContainsSubstring("with save"));
+    CHECK(contents(folder.file()) == "old");
+    CHECK(folder.entries().size() == 1);
 }
 
 TEST_CASE("a file that only starts like another kind is loaded") {
@@ -159,6 +185,27 @@ TEST_CASE("saving through a link replaces the file behind it, and keeps its perm
     CHECK(load(folder.file()).item<int>() == 2);
     CHECK(fs::status(folder.file()).permissions() ==
           (fs::perms::owner_read | fs::perms::owner_write));
+}
+
+TEST_CASE("saving through links to nothing makes the file behind them") {
+    const Folder folder(GENERATE("a.npy", "a.npz", "a.safetensors", "a.csv"));
+    fs::create_directory(folder.file("sub"));
+    fs::create_symlink("sub/next", folder.file());
+    fs::create_symlink("target", folder.file("sub/next"));
+    save(folder.file(), asarray(2));
+    CHECK(fs::is_symlink(folder.file()));
+    CHECK(fs::is_symlink(folder.file("sub/next")));
+    CHECK(load(folder.file("sub/target")).to_vector<int>() == std::vector{2});
+}
+
+TEST_CASE("a link that cannot be followed is an error, and is kept") {
+    const auto [target, cause] = GENERATE(table<const char*, const char*>(
+        {{"a.npy", "symbolic links"}, {"nowhere/b.npy", "No such file"}}));
+    const Folder folder;
+    fs::create_symlink(target, folder.file());
+    CHECK_THROWS_WITH(save(folder.file(), asarray(2)), ContainsSubstring(cause));
+    CHECK(fs::read_symlink(folder.file()) == target);
+    CHECK(folder.entries().size() == 1);
 }
 
 TEST_CASE("what a format cannot keep is refused, and no file is made") {

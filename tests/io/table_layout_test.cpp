@@ -75,6 +75,47 @@ TEST_CASE("a table's line endings, blank rows and comments change nothing") {
     CHECK(outcome("x\n1\n\"\"\n\n3\n") == "[x] 1 / nan / 3");
 }
 
+TEST_CASE("a row whose first cell is a spreadsheet's error, in any language, is no comment") {
+    for (const std::string cell :
+         {"#NV", "#WERT!", "#VALEUR!", "#N/D", "#\u00A1NUM!", "########"}) {
+        const std::string fault = '"' + cell + "\" is not a number";
+        const std::string late = "a;b\n" + repeated("1;2\n", 30'000) + cell + ";5\n";
+        check_errors(
+            {{"a;b;c\n1,5;2;3\n" + cell + ";5;6\n7;8;9\n", "line 3, column 1 (\"a\"): " + fault},
+             {"a;b\n" + cell + ";5\n7;8\n", "line 2, column 1 (\"a\"): " + fault},
+             {cell + ";5\n7;8\n", "line 1, column 1: " + fault},
+             {"1;2\n" + (cell + ";").append(cell) + "\n7;8\n", "line 2, column 1: " + fault},
+             {"1 2\n" + (cell + " ").append(cell) + "\n7 8\n", "line 2, column 1: " + fault},
+             {"1;2\n" + cell + ";\n7;8\n", "line 2, column 1: " + fault},
+             {"1\n" + cell + "\n7\n", "line 2, column 1: " + fault},
+             {"a\n" + cell + "\n7\n", "line 2, column 1 (\"a\"): " + fault},
+             {late, "line 30002, column 1 (\"a\"): " + fault}});
+        CHECK(outcome("a;b\n" + cell + ";5\n7;8\n", {.missing = {cell}}) == "[a][b] nan 5 / 7 8");
+        CHECK(outcome("1\n" + cell + "\n7\n", {.missing = {cell}}) == "1 / nan / 7");
+    }
+}
+
+TEST_CASE("a row whose label starts with # is no comment") {
+    check_all({"color,a,b\n#ff0000,2,3\n#00ff00,5,6\nred,8,9\n",
+               "color,a,b\n#000000,2,3\n#ffffff,5,6\n# red,0,0\n#123456,8,9\n",
+               "#rate,1,2\ntag a b\nred 2 3\n#see the notes\n#12 5 6\n#cpp 8 9\n",
+               "#color,a,b\n#ff0000,2,3\nred,5,6\n#00ff00,8,9\n",
+               "color,name,a,b\n#ff0000,red,2,3\n#00ff00,lime,5,6\n#0000ff,blue,8,9\n",
+               "day,a,b\n2024-01-01,2,3\n#2024-01-02,0,0\n2024-01-03,5,6\n########,8,9\n"},
+              "[a][b] 2 3 / 5 6 / 8 9", {.columns = {"a", "b"}});
+    check_all({"#ffffff,2\n#00ff00,5\n", "#ff0000,2\nred,5\n"}, "2 / 5", {.columns = {1}});
+    CHECK(table_of("c,a\n" + repeated("#ff0000,2\n", 120'000), {.columns = {1}}).values.shape() ==
+          Shape{120'000, 1});
+}
+
+TEST_CASE("a comment needs no space after its #") {
+    check_all({"#x,y\n1,2\n3,4\n", "#rate,100\nx,y\n1,2\n3,4\n", "#rate,100\n#x,y\n1,2\n3,4\n",
+               "#version 2\n#x y\n1 2\n#next block\n3 4\n",
+               "x,y\n#9,9\n1,2\n#-1.5,9\n#nan,9\n#,9\n#note,\n#x,y\n#a,1,2\n########\n3,4\n"},
+              "[x][y] 1 2 / 3 4");
+    check_all({"########\n#note\n########\n1\n#TODO\n#5\n###\n2\n", "1\n#well!\n2\n"}, "1 / 2");
+}
+
 TEST_CASE("a table's names come back as UTF-8 from any encoding") {
     const std::u16string_view wide = u"\uFEFFt\t\u00B5\u20AC\r\n1\t2\r\n";
     check_all(
@@ -94,7 +135,7 @@ TEST_CASE("titles above a table are passed over") {
                "Results, May, north\nx,y,z\n1,2,3\n"},
               "[x][y][z] 1 2 3");
     check_all({"Results\n1,2,3\n", "2024 results,,\n1,2,3\n", "Results, May\n1,2,3\n",
-               "Some results\n1 2 3\n"},
+               "Some results\n\n1 2 3\n", "Some more results, all new\n1 2 3\n"},
               "1 2 3");
     check_all({"Report\n\nx\n1\n2\n", "Report\n\"\"\nx\n1\n2\n"}, "[x] 1 / 2");
     CHECK(outcome("9,9\n9\nx,y\n1,2\n", {.skip_lines = 2}) == "[x][y] 1 2");
@@ -153,6 +194,29 @@ TEST_CASE("row labels from pandas and R, and spacer columns, are left out") {
     check_errors({{late, "line 2001, column 3: \"3\" is in a column that starts out empty"},
                   {"x,,y\n" + repeated("1,,2\n", 2000) + "1,9,2\n", "line 2002, column 2: \"9\""}});
     CHECK(table_of(late, {.columns = {2}}).values.to_vector<double>().back() == 3);
+}
+
+TEST_CASE("a header that lacks a cell above row labels is told from a title, or is an error") {
+    const std::string labelled = "[a][b] 1.5 2 / 3.5 4";
+    check_all({"a b\n1 1.5 2\n2 3.5 4\n", "     a  b\n0  1.5  2\n1  3.5  4\n",
+               "Results\na b\nAnn 1.5 2\nBob 3.5 4\n", "a b\n2024-01-01 1.5 2\n2024-01-02 3.5 4\n",
+               "      a  b\nid\n7   1.5  2\n9   3.5  4\n", "a,b\n0,1.5,2\n1,3.5,4\n"},
+              labelled);
+
+    const std::string doubtful = "a b\n7 1.5 2\n9 3.5 4\n";
+    const std::string advice = "option header to true if it is the header, or skip_lines to 1";
+    check_errors({{doubtful, advice},
+                  {"Some results\n1 2 3\n", advice},
+                  {"a 2024\n1 1.5 2\n2 3.5 4\n", advice},
+                  {"a\n1 1.5\n2 3.5\n", advice},
+                  {"a\n1\t1.5\n2\t3.5\n", advice}});
+    CHECK(outcome(doubtful, {.header = true}) == labelled);
+    CHECK(outcome(doubtful, {.columns = {"a", "b"}}) == labelled);
+    CHECK(outcome("a 2024\n1 1.5 2\n2 3.5 4\n", {.header = true}) == "[a][2024] 1.5 2 / 3.5 4");
+    CHECK(outcome(doubtful, {.header = false}) == "7 1.5 2 / 9 3.5 4");
+    CHECK(outcome(doubtful, {.skip_lines = 1}) == "7 1.5 2 / 9 3.5 4");
+    CHECK(outcome("a\n1 1.5\n2 3.5\n", {.header = true}) == "[a] 1.5 / 3.5");
+    CHECK(outcome("My data\n1 1.5 2\n2 3.5 4\n", {.header = false}) == "1 1.5 2 / 2 3.5 4");
 }
 
 TEST_CASE("columns are chosen by name or number, and the others may hold anything") {
@@ -221,7 +285,8 @@ TEST_CASE("a table is read from a pipe") {
 TEST_CASE("a file that is no table, and options that make no sense, are errors") {
     check_errors({{"", "x.csv\": it is empty"},
                   {"# nothing\n\n", "only comments and blank lines"},
-                  {"\x93NUMPY\1\0v\0"s, "it is binary"},
+                  {"\x93NUMPY\1\0v\0"s, "it is a .npy file"},
+                  {"\1\2\3", "it is binary"},
                   {"PK\3\4", "if it is a spreadsheet, save it as CSV"},
                   {"\x1F\x8B\x08", "gzip"},
                   {"Dear reader\nof this letter\n", "it is not a table of numbers: line 2"},

@@ -4,6 +4,7 @@ target_sources(keel_objects PRIVATE
   columns.cpp
   delimiter.cpp
   encoding.cpp
+  hash_rows.cpp
   heading.cpp
   load_table.cpp
   numeral.cpp

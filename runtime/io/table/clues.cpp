@@ -51,14 +51,25 @@ bool is_header(const Sample& sample, const SampleRow& row) noexcept {
     return is_wordy(sample, row) && spans_columns(sample, row);
 }
 
+bool has_index(const Sample& sample) {
+    const std::span rows = sample.data();
+    return rows.size() > 1 && (counts_from(rows, 0) || counts_from(rows, 1));
+}
+
+bool has_labels(const Sample& sample) {
+    return sample.is_textual[0] || has_index(sample) ||
+           (!sample.starts_with_numbers() && sample.data()[0].kinds[0] == CellKind::Garbled);
+}
+
 bool is_one_short(const Sample& sample, const SampleRow& row) {
     if (row.cells.size() + 1 != sample.width || row.count(CellKind::Word) == 0) return false;
     const std::vector<Cell>& below = sample.data()[0].cells;
     const bool quotes_only_text =
         below[0].is_quoted && !std::ranges::all_of(below, &Cell::is_quoted);
     if (quotes_only_text && std::ranges::all_of(row.cells, &Cell::is_quoted)) return true;
-    return row.cells.size() > 1 && row.count(CellKind::Number) == 0 && !is_prose(sample, row) &&
-           (sample.is_textual[0] || counts_from(sample.data(), 1));
+    if (row.cells.size() == 1 || row.count(CellKind::Number) > 0) return false;
+    if (sample.delimiter == ' ') return has_labels(sample);
+    return !is_prose(sample, row) && (has_labels(sample) || counts_from(sample.data(), 1));
 }
 
 bool may_be_data(const Sample& sample, const SampleRow& row) noexcept {

@@ -27,7 +27,13 @@ bool spans_columns(const Sample& sample, const SampleRow& row) noexcept;
 /// Whether it spans the columns, with words and no numbers above those of numbers.
 bool is_header(const Sample& sample, const SampleRow& row) noexcept;
 
-/// Whether it is a header as R writes one, with no cell above the rows' labels.
+/// Whether the data's first column counts two rows or more, from 0 or from 1.
+bool has_index(const Sample& sample);
+
+/// Whether that column is an index or text, as the labels of rows are.
+bool has_labels(const Sample& sample);
+
+/// Whether it is a header as R and pandas print one, with no cell above the rows' labels.
 bool is_one_short(const Sample& sample, const SampleRow& row);
 
 /// Whether it could be a row of data, whole or damaged.

@@ -24,6 +24,10 @@ public:
         for (; top_ > 0; --top_) {
             const SampleRow& row = rows_[top_ - 1];
             if (!is_ornament(row) && !may_be_data(sample, row)) break;
+            // As "a 2024" may, although it is half numbers.
+            const bool may_be_header =
+                top_ == 1 && row.comment.empty() && row.count(CellKind::Word) > 0;
+            if (may_be_header && !is_ornament(row) && may_lack_label(0)) break;
         }
         // A line of nothing but units is a header in its own right.
         if (is_units(rows_[top_]) && (top_ == 0 || !is_header(sample, rows_[top_ - 1]))) ++top_;
@@ -32,6 +36,7 @@ public:
     Heading find() const {
         if (sample_.data().empty()) return without_data();
         if (options_.header == false) return without_header({});
+        if (has_named_index()) return under_named_index();
         if (const std::optional<std::size_t> row = row_with_wanted_name()) return under(*row);
         if (top_ > 0 && is_named_by(rows_[top_ - 1])) return under(only_header(top_ - 1));
 
@@ -42,6 +47,8 @@ public:
         }
         if (is_from_pandas(first)) return under(first);
         if (top_ > 0) require_no_header(rows_[top_ - 1]);
+        if (top_ > 0 && commented.empty() && may_lack_label(top_ - 1))
+            fail_on_short_row(rows_[top_ - 1]);
         if (first < sample_.first_data) require_data(rows_[first]);
         return without_header(std::move(commented));
     }
@@ -51,8 +58,25 @@ private:
 
     bool is_named_by(const SampleRow& row) const {
         if (is_header(sample_, row) || is_one_short(sample_, row)) return true;
-        return options_.header == true && row.cells.size() + 1 == sample_.width &&
-               row.cells.size() > 1 && !is_prose(sample_, row);
+        if (options_.header != true) return false;
+        return may_lack_label(top_ - 1) || (row.cells.size() + 1 == sample_.width &&
+                                            row.cells.size() > 1 && !is_prose(sample_, row));
+    }
+
+    // Whether a row that reads as a title could as well be a header with no cell above the labels.
+    bool may_lack_label(std::size_t index) const {
+        const SampleRow& row = rows_[index];
+        if (row.cells.size() + 1 != sample_.width || row.is_mostly_numbers()) return false;
+        if (row.cells.size() == 1) return has_index(sample_);
+        return sample_.delimiter == ' ' &&
+               (has_labels(sample_) || (row.count(CellKind::Number) == 0 && gap_below(index) == 1));
+    }
+
+    // pandas prints the name of an index on a line of its own, below an indented header.
+    bool has_named_index() const {
+        return top_ > 1 && sample_.delimiter == ' ' && rows_[top_ - 1].cells.size() == 1 &&
+               rows_[top_ - 2].text.starts_with(' ') && gap_below(top_ - 2) == 1 &&
+               may_lack_label(top_ - 2);
     }
 
     std::size_t after_ornaments(std::size_t row) const noexcept {
@@ -75,8 +99,9 @@ private:
         if (wanted == options_.columns.end()) return std::nullopt;
         for (std::size_t i = top_ + 1; i-- > 0;) {
             const Names names = names_in(rows_[i], 0);
-            const bool is_wide_enough =
-                spans_columns(sample_, rows_[i]) || is_one_short(sample_, rows_[i]);
+            const bool is_wide_enough = spans_columns(sample_, rows_[i]) ||
+                                        is_one_short(sample_, rows_[i]) ||
+                                        (i < top_ && may_lack_label(i));
             if (is_wide_enough && std::ranges::find(names, *wanted->name) != names.end()) return i;
         }
         return std::nullopt;
@@ -130,6 +155,12 @@ private:
         if (names.size() < sample_.width || names.size() > sample_.padded_width) fail_on_width(row);
         const bool has_row_labels = names.size() > 1 && names[0].empty();
         return {std::move(names), after_ornaments(header + 1), has_row_labels};
+    }
+
+    Heading under_named_index() const {
+        Heading heading = under(top_ - 2);
+        heading.rows = top_;
+        return heading;
     }
 
     Heading without_header(Names names) const {
@@ -197,6 +228,14 @@ private:
              place(row.line, std::min(row.extent(), sample_.width)), shown(trimmed(row.text)),
              row.extent(), row.extent() == 1 ? "" : "s", sample_.data()[0].line, sample_.width,
              last_line(row));
+    }
+
+    [[noreturn]] static void fail_on_short_row(const Row& row) {
+        fail(
+            StatusCode::InvalidData,
+            "{}: {} may be a title, or a header with no name for a first column of row labels; set "
+            "load_table's option header to true if it is the header, or skip_lines to {} if not",
+            place(row.line, 0), shown(trimmed(row.text)), last_line(row));
     }
 
     [[noreturn]] static void fail_on_first_row(const Row& row, std::size_t column) {

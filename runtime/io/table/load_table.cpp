@@ -4,6 +4,8 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/transfer.hpp"
+#include "io/format.hpp"
+#include "io/naming.hpp"
 #include "io/table/cell_reader.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/delimiter.hpp"
@@ -108,12 +110,15 @@ void skip_lines(TextSource& source, std::int64_t count) {
 void gather_first_rows(TextSource& source) {
     const auto has_enough = [&] {
         int rows = 0;
+        int hash_rows = 0;
         for (std::string_view lines = source.lines(); !lines.empty() && rows < 8;) {
             const std::string_view line = trimmed(first_line(lines));
             if (!line.empty() && !line.starts_with('#')) ++rows;
+            if (may_be_hash_row(line)) ++hash_rows;
             lines.remove_prefix(first_line(lines).size());
         }
-        return rows == 8;
+        // Every row may start with '#', as colours do.
+        return rows == 8 || hash_rows > 100'000;
     };
     while (!has_enough() && source.extend()) {
     }
@@ -157,8 +162,8 @@ bool is_total(const Row& row) noexcept {
                                [&](auto total) { return equal_but_for_case(word, total); });
 }
 
-RowStore read_rows(TextSource& source, char delimiter, const Columns& columns, CellReader& reader,
-                   const LoadTableOptions& options) {
+RowStore read_rows(TextSource& source, char delimiter, const HashRows& hash_rows,
+                   const Columns& columns, CellReader& reader, const LoadTableOptions& options) {
     RowStore store(options.dtype, columns.chosen.size());
     const std::int64_t max_rows =
         options.max_rows.value_or(std::numeric_limits<std::int64_t>::max());
@@ -166,11 +171,14 @@ RowStore read_rows(TextSource& source, char delimiter, const Columns& columns, C
     std::int64_t total_line = 0;  // Of the first row that is labelled so.
     std::int64_t last_line = 0;
     Row row;
+    const auto split = [&] {
+        hash_rows.split(source.lines(), source.line(), delimiter, options, row);
+    };
     while (store.rows() < max_rows && (!source.lines().empty() || source.extend())) {
-        split_row(source.lines(), source.line(), delimiter, row);
+        split();
         if (row.has_open_quote && source.lines().size() < max_quoted_bytes) {
             if (source.extend()) continue;
-            split_row(source.lines(), source.line(), delimiter, row);  // The text has moved.
+            split();  // The text has moved.
         }
         if (!row.is_blank(columns.width)) {
             check_row(row, columns);
@@ -214,10 +222,10 @@ Table read(TextSource& source, LoadTableOptions& options,
         skip_lines(source, last.line + last.lines - 1);
     }
 
-    Table table{
-        .values = read_rows(source, delimiter_of_rows(sample, options), columns, reader, options)
-                      .take(engine),
-        .names = {}};
+    Table table{.values = read_rows(source, delimiter_of_rows(sample, options), sample.hash_rows,
+                                    columns, reader, options)
+                              .take(engine),
+                .names = {}};
     if (!columns.names.empty()) {
         for (const std::size_t column : columns.chosen)
             table.names.push_back(columns.names[column]);
@@ -241,12 +249,11 @@ Table load_table(const std::string& path, const LoadTableOptions& options,
                  OptionalSession session) {
     checked_dtype("load_table", options.dtype);
     const std::shared_ptr<graph::Engine> engine = engine_of(session);
-    try {
+    return io::about_file("load_table", path, [&] {
         io::InputFile file(path);
+        io::require_table(file);
         return io::read_table(file, options, engine);
-    } catch (const Error& error) {
-        throw Error(in_context(fmt::format("load_table: \"{}\"", path), error.status()));
-    }
+    });
 }
 
 }  // namespace keel

@@ -37,20 +37,26 @@ public:
           row_(&row) {}
 
     /// Returns a place in the row's last line.
-    const char* split() {
+    const char* split(LeadingHash hash) {
         skip_spaces();
-        if (is_at_comment()) return next_;
+        if (hash == LeadingHash::Comment && is_at_comment()) return next_;
         while (true) {
             if (*next_ != '"' || !take_quoted()) take_plain();
             if (row_->has_open_quote || is_line_end(*next_) || *next_ == '#') return next_;
             ++next_;
             skip_spaces();
-            if (delimiter_ == ' ' && (is_line_end(*next_) || is_at_comment())) return next_;
+            if (delimiter_ != ' ') continue;
+            if (is_line_end(*next_)) return next_;
+            const bool may_be_cell = hash == LeadingHash::Cell && looks_like_error_value(word());
+            if (is_at_comment() && !may_be_cell) return next_;
         }
     }
 
 private:
     std::string_view rest() const noexcept { return {next_, end_}; }
+    std::string_view word() const noexcept {
+        return rest().substr(0, rest().find_first_of(" \t\r\n"));
+    }
     bool is_at_comment() const noexcept {
         return *next_ == '#' && !starts_with_error_value(rest());
     }
@@ -124,13 +130,14 @@ bool Row::is_blank(std::size_t width) const noexcept {
     return extent() == 0 && !is_empty_cell;
 }
 
-void split_row(std::string_view lines, std::int64_t line, char delimiter, Row& row) {
+void split_row(std::string_view lines, std::int64_t line, char delimiter, Row& row,
+               LeadingHash hash) {
     row.line = line;
     row.lines = 1;
     row.cells.clear();
     row.has_open_quote = false;
     const auto done =
-        static_cast<std::size_t>(Splitter(lines, delimiter, row).split() - lines.data());
+        static_cast<std::size_t>(Splitter(lines, delimiter, row).split(hash) - lines.data());
     row.text = lines.substr(0, done + first_line(lines.substr(done)).size());
 }
 
@@ -152,6 +159,19 @@ bool starts_with_error_value(std::string_view text) noexcept {
         std::to_array<std::string_view>({"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!",
                                          "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!"});
     return std::ranges::any_of(values, [&](auto value) { return text.starts_with(value); });
+}
+
+bool looks_like_error_value(std::string_view cell) noexcept {
+    if (!cell.starts_with('#')) return false;
+    // Shorter and longer runs are how people set off comments.
+    if (cell.find_first_not_of('#') == std::string_view::npos)
+        return cell.size() >= 4 && cell.size() <= 16;
+    const auto belongs = [](unsigned char c) {
+        return (c >= 'A' && c <= 'Z') || c >= 0x80 || c == '/' || c == '0' || c == '_' ||
+               c == '.' || c == '!' || c == '?';
+    };
+    if (cell.size() < 3 || !std::ranges::all_of(cell.substr(1), belongs)) return false;
+    return cell.find_first_of("!?/") != std::string_view::npos || cell == "#NV" || cell == "#NB";
 }
 
 std::string name_in(const Cell& cell) {

@@ -36,9 +36,13 @@ struct Row {
     }
 };
 
+/// What a '#' at the start of a line opens.
+enum class LeadingHash : std::uint8_t { Comment, Cell };
+
 /// Reads the first row of `lines`, which must end in a line ending. A delimiter of ' ' stands for
 /// any run of blanks.
-void split_row(std::string_view lines, std::int64_t line, char delimiter, Row& row);
+void split_row(std::string_view lines, std::int64_t line, char delimiter, Row& row,
+               LeadingHash hash = LeadingHash::Comment);
 
 /// The first of such lines, with its ending.
 std::string_view first_line(std::string_view lines) noexcept;
@@ -48,6 +52,10 @@ std::string_view trimmed(std::string_view text) noexcept;
 
 /// Whether text starts with a spreadsheet's error, such as "#N/A", which is no comment.
 bool starts_with_error_value(std::string_view text) noexcept;
+
+/// Whether a cell may be such an error in any language, as "#WERT!" and "#N/D" are, or the
+/// "########" of a column that is too narrow.
+bool looks_like_error_value(std::string_view cell) noexcept;
 
 /// What a cell of a header says, in UTF-8.
 std::string name_in(const Cell& cell);

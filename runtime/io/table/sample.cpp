@@ -62,7 +62,7 @@ CellKind kind_of_cell(std::string_view cell, char delimiter, const LoadTableOpti
     if (is_plain_number(cell)) return CellKind::Number;
     if (is_missing(cell, options)) return CellKind::Missing;
     if (readings_of(cell, delimiter, options).is_number()) return CellKind::Number;
-    if (starts_with_error_value(cell)) return CellKind::Garbled;
+    if (starts_with_error_value(cell) || looks_like_error_value(cell)) return CellKind::Garbled;
     const auto digits = std::ranges::count_if(cell, is_digit);
     const auto letters = std::ranges::count_if(cell, is_letter);
     const bool starts_as_word =
@@ -82,16 +82,28 @@ std::size_t SampleRow::filled() const noexcept {
 Sample::Sample(std::string_view lines, std::int64_t line, char cut_at,
                const LoadTableOptions& options)
     : delimiter(cut_at) {
+    const bool has_doubt = take_rows(lines, line, options);
+    hash_rows = HashRows(*this);
+    if (has_doubt) take_rows(lines, line, options);
+}
+
+bool Sample::take_rows(std::string_view lines, std::int64_t line, const LoadTableOptions& options) {
+    rows.clear();
+    bool has_doubt = false;
     SampleRow row;
     while (!lines.empty() && rows.size() < most_rows) {
-        split_row(lines, line, delimiter, row);
+        hash_rows.split(lines, line, delimiter, options, row);
         lines.remove_prefix(row.text.size());
         line += row.lines;
         if (row.cells.empty()) row.comment = row.text;
+        has_doubt |= row.cells.empty() && may_be_hash_row(row.text);
         if (row.is_blank(1)) continue;
         row.kinds.clear();
         for (const Cell& cell : row.cells)
             row.kinds.push_back(kind_of_cell(cell.text, delimiter, options));
+        // Such a row is known to be data, and must not pass for a header.
+        if (may_be_hash_row(row.text) && row.kinds[0] != CellKind::Missing)
+            row.kinds[0] = hash_rows.is_among_words() ? CellKind::Word : CellKind::Garbled;
         rows.push_back(row);
         row.comment = {};
     }
@@ -100,10 +112,12 @@ Sample::Sample(std::string_view lines, std::int64_t line, char cut_at,
     std::erase_if(rows, [&](const SampleRow& each) { return each.is_blank(width); });
     describe_columns();
     find_first_data();
+    return has_doubt;
 }
 
 // Each number votes for the length of its row.
 void Sample::find_width(const LoadTableOptions& options) {
+    padded_width = width = 0;
     std::map<std::size_t, std::size_t> votes;
     std::int64_t rows_of_numbers = 0;
     for (const SampleRow& row : rows) {
@@ -130,6 +144,7 @@ void Sample::find_width(const LoadTableOptions& options) {
 
 void Sample::describe_columns() {
     std::vector<std::int64_t> excess_of_words(padded_width);
+    is_textual.clear();
     is_empty.assign(padded_width, true);
     for (const SampleRow& row : rows) {
         if (!row.fits(width) || !has_values(row)) continue;
@@ -154,6 +169,11 @@ void Sample::find_first_data() {
     if (first == rows.end()) first = std::ranges::find_if(rows, has_numbers);
     if (first == rows.end()) first = std::ranges::find_if(rows, is_filled);
     first_data = static_cast<std::size_t>(first - rows.begin());
+}
+
+bool Sample::starts_with_numbers() const noexcept {
+    return std::ranges::any_of(
+        data(), [](const SampleRow& row) { return row.kinds[0] == CellKind::Number; });
 }
 
 std::size_t Sample::count_among_numbers(const SampleRow& row, CellKind kind) const noexcept {

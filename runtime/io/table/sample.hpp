@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/table/hash_rows.hpp"
 #include "io/table/row.hpp"
 
 #include <keel/io.hpp>
@@ -44,12 +45,17 @@ struct Sample {
     std::vector<bool> is_empty;    ///< Likewise, whether all of it is empty.
     /// The first row that is plainly data, or the number of rows.
     std::size_t first_data = 0;
+    HashRows hash_rows;  ///< By which later rows are to be cut, as these were.
 
     std::span<const SampleRow> data() const noexcept { return std::span(rows).subspan(first_data); }
     /// Counts a row's cells of one kind in the columns that are not textual.
     std::size_t count_among_numbers(const SampleRow& row, CellKind kind) const noexcept;
+    /// Whether there is a number in the data's first column.
+    bool starts_with_numbers() const noexcept;
 
 private:
+    /// Returns whether a comment might be a row.
+    bool take_rows(std::string_view lines, std::int64_t line, const LoadTableOptions& options);
     void find_width(const LoadTableOptions& options);
     void describe_columns();
     void find_first_data();

@@ -5,6 +5,8 @@
 #include "base/visit_dtype.hpp"
 #include "dispatch/transfer.hpp"
 #include "io/file.hpp"
+#include "io/format.hpp"
+#include "io/naming.hpp"
 #include "io/table/delimiter.hpp"
 #include "io/table/encoding.hpp"
 #include "io/table/sample.hpp"
@@ -162,11 +164,10 @@ namespace keel {
 
 void save_table(const std::string& path, const Array& array, const SaveTableOptions& options) {
     Node& node = node_of("save_table", array);
-    try {
+    io::about_file("save_table", path, [&] {
+        io::check_ending(path, io::Format::Table);
         io::table::write(path, node, options);
-    } catch (const Error& error) {
-        throw Error(in_context(fmt::format("save_table: \"{}\"", path), error.status()));
-    }
+    });
 }
 
 }  // namespace keel

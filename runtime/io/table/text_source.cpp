@@ -31,13 +31,6 @@ const char* wide_encoding(std::string_view start) noexcept {
 void require_text(std::string_view start) {
     const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < '\x1A'); };
     if (std::ranges::none_of(start.substr(0, 1024), is_control)) return;
-    if (start.starts_with("PK")) {
-        fail(StatusCode::InvalidData,
-             "it is a zip archive, not a table of text; if it is a spreadsheet, save it as CSV");
-    }
-    if (start.starts_with("\x1F\x8B")) {
-        fail(StatusCode::InvalidData, "it is compressed with gzip; unpack it first");
-    }
     fail(StatusCode::InvalidData, "it is binary, not a table of text");
 }
 
