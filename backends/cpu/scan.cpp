@@ -41,7 +41,7 @@ public:
         const Result<WorkerMemory> memory = WorkerMemory::acquire(
             workspace, TileInterpreter::memory_bytes(program_) + state, tasks, pool_);
         KEEL_TRY(memory);
-        if (!across && tasks > 1 && rows_ < pool_.threads() && length_ > 2 * chunk) {
+        if (!across && tasks != 1 && rows_ < pool_.threads() && length_ > 2 * chunk) {
             return scan_in_chunks(*memory, workspace);
         }
 
@@ -128,8 +128,7 @@ private:
             Scan scanner(state_in(memory.of(0)), 1);
             scanner.restart();
             for (std::int64_t number = 0; number < chunks; ++number) {
-                T total = std::exchange(carried[number], scanner.so_far());
-                scanner.scan(&total, 1, &total, 0);
+                scanner.take(std::exchange(carried[number], scanner.so_far()));
             }
             pool_.parallel_for(chunks, [&](std::int64_t number, int worker) {
                 scan_along(points(number), carried[number], true, memory.of(worker));

@@ -50,6 +50,12 @@ public:
         }
     }
 
+    /// Takes one, and gives no result.
+    void take(T value) noexcept {
+        *within(0) = combine(*within(0), value);
+        advance(1, 1);
+    }
+
     /// Takes the next value of each row.
     void scan_across(const T* values, T* out) noexcept {
         const T* const earlier = before(0);

@@ -11,7 +11,7 @@ namespace {
 // Left alone, OpenBLAS falls back to old kernels on a CPU that is newer than it is, and ignores
 // KEEL_CPU_ISA. Either would make the comparison one of instruction sets.
 SharedLibrary load_for(const DeviceInfo& cpu) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     const char* kernels = "Nehalem";
     if (cpu.isa == "avx2") kernels = "Haswell";
     if (cpu.isa == "avx512") kernels = "SkylakeX";

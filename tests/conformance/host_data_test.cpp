@@ -147,7 +147,7 @@ TEST_CASE("only an array of one element has an item or a truth", "[host]") {
 }
 
 TEST_CASE("reading more than memory can hold is an error, and harms nothing", "[host]") {
-#if defined(__SANITIZE_ADDRESS__)
+#ifdef __SANITIZE_ADDRESS__
     KEEL_SKIP("AddressSanitizer aborts where operator new would throw");
 #endif
     const Array x = arange(std::int64_t{1} << 50);

@@ -6,7 +6,7 @@
 #include <array>
 
 // GCC cannot know that a chain starts with a load, and clearing the registers would cost a link.
-#if !defined(__clang__)
+#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 

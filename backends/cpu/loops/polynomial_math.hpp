@@ -64,7 +64,7 @@ inline V exp(V x) noexcept {
     V r = multiply_add(n, constant<V>(-0x1.62e4p-1F, -0x1.62e42fefa2p-1), x);
     r = multiply_add(n, constant<V>(-0x1.7f7d1cp-20F, -0x1.9ef35793c7673p-41), r);
     const V y = exp_near_zero(r);
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     if constexpr (std::same_as<V, Floats>) {
         return _mm512_maskz_scalef_ps(every_lane<V>, y, n);
     } else {
@@ -100,7 +100,7 @@ inline Factors<V> factor_normal(V x) noexcept {
 /// For any number: where log(x) is infinite or NaN, the exponent or the mantissa is too.
 template <Reals V>
 inline Factors<V> factor(V x) noexcept {
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     // NaN for what is below zero, but not for -0.0.
     constexpr auto sign =
         static_cast<_MM_MANTISSA_SIGN_ENUM>(_MM_MANT_SIGN_nan | _MM_MANT_SIGN_zero);

@@ -1,7 +1,7 @@
 #include "backends/cpu/loops/element_loop.hpp"
 #include "backends/cpu/loops/simd.hpp"
 
-#if defined(__aarch64__)
+#ifdef __aarch64__
 #include <arm_neon.h>
 #else
 #include <immintrin.h>
@@ -30,7 +30,7 @@ constexpr int width = lanes<std::uint64_t>;
 constexpr int block_bytes = 16;
 
 Words multiply(Words words, std::uint32_t factor) noexcept {
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     // The unmasked form draws a false warning from GCC 12.2.
     return Words(_mm512_maskz_mul_epu32(0xFF, __m512i(words), _mm512_set1_epi64(factor)));
 #elif defined(__AVX2__)

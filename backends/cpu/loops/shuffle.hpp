@@ -13,7 +13,7 @@ namespace keel::cpu {
 template <typename T, auto Pick>
 inline Vector<T> shuffle(Vector<T> a, Vector<T> b) noexcept {
     return [&]<int... I>(std::integer_sequence<int, I...>) -> Vector<T> {
-#if defined(__clang__)
+#ifdef __clang__
         return __builtin_shufflevector(a, b, Pick(I)...);
 #else
         using Index = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;

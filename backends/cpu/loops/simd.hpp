@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(__AVX2__)
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -11,7 +11,7 @@
 
 namespace keel::cpu {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 inline constexpr int vector_bytes = 64;
 inline constexpr int vector_registers = 32;
 #elif defined(__AVX2__)
@@ -74,7 +74,7 @@ template <typename T>
     requires(sizeof(T) >= 4)
 inline Vector<T> load_first(const T* source, int count) noexcept {
     [[maybe_unused]] const int words = count * static_cast<int>(sizeof(T) / 4);
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     return Vector<T>(_mm512_maskz_loadu_epi32(static_cast<__mmask16>((1U << words) - 1), source));
 #elif defined(__AVX2__)
     return Vector<T>(
@@ -91,7 +91,7 @@ template <typename T>
     requires(sizeof(T) >= 4)
 inline void store_first(T* destination, Vector<T> vector, int count) noexcept {
     [[maybe_unused]] const int words = count * static_cast<int>(sizeof(T) / 4);
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     _mm512_mask_storeu_epi32(destination, static_cast<__mmask16>((1U << words) - 1),
                              __m512i(vector));
 #elif defined(__AVX2__)

@@ -13,7 +13,7 @@
 // "finz" and "cinz" forms. The ordinary sin, cos and tan change their argument reduction for the
 // whole vector when one lane is large, so a result would depend on its neighbours.
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 #define KEEL_SLEEF_FLOAT(name, bound) Sleef_finz_##name##f16_##bound##avx512f
 #define KEEL_SLEEF_DOUBLE(name, bound) Sleef_finz_##name##d8_##bound##avx512f
 #elif defined(__AVX2__)

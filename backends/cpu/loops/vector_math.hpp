@@ -141,7 +141,7 @@ inline Floats saturate(Floats value, Floats size, float limit) noexcept {
 // GCC 12.2 warns falsely about the AVX-512 intrinsics that Eigen uses.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#if !defined(__clang__)
+#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 

@@ -2,7 +2,7 @@
 
 #include "backends/cpu/loops/simd.hpp"
 
-#if defined(__aarch64__)
+#ifdef __aarch64__
 #include <arm_neon.h>
 #else
 #include <immintrin.h>
@@ -48,7 +48,7 @@ inline constexpr bool has_fma = true;
 inline constexpr bool has_fma = false;
 #endif
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 /// The unmasked forms of many intrinsics draw a false warning from GCC 12.2.
 template <Reals V>
 inline constexpr std::conditional_t<std::same_as<V, Floats>, __mmask16, __mmask8> every_lane =
@@ -59,7 +59,7 @@ inline constexpr std::conditional_t<std::same_as<V, Floats>, __mmask16, __mmask8
 template <Reals V>
 inline V multiply_add(V a, V b, V c) noexcept {
     [[maybe_unused]] constexpr bool floats = std::same_as<V, Floats>;
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     if constexpr (floats) return _mm512_fmadd_ps(a, b, c);
     if constexpr (!floats) return _mm512_fmadd_pd(a, b, c);
 #elif defined(__AVX2__)
@@ -92,7 +92,7 @@ inline V polynomial(V x, const std::array<Lane<V>, Count>& c) noexcept {
 /// Whether `a < b` in every lane, which NaN is not.
 template <Reals V>
 inline bool all_less(V a, V b) noexcept {
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     if constexpr (std::same_as<V, Floats>) {
         return _mm512_cmp_ps_mask(a, b, _CMP_NLT_UQ) == 0;
     } else {
@@ -112,7 +112,7 @@ template <Reals V>
 inline V clamp(V x, V low, V high) noexcept {
     constexpr bool floats = std::same_as<V, Floats>;
     // x86 gives the second operand when either is NaN.
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
     constexpr auto all = every_lane<V>;
     if constexpr (floats) return _mm512_maskz_min_ps(all, high, _mm512_maskz_max_ps(all, low, x));
     if constexpr (!floats) return _mm512_maskz_min_pd(all, high, _mm512_maskz_max_pd(all, low, x));

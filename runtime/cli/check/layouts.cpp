@@ -89,7 +89,7 @@ void check_slice_writes() {
     Array x = asarray(host, {rows, columns});
     const auto check = [&](const char* formula) {
         verify({{formula, x, [&](int64_t i) { return to_expected(host[i]); },
-                 [&](int64_t i) { return Numbers{Number(original[i])}; }}});
+                 [&](int64_t i) { return Numbers{static_cast<Number>(original[i])}; }}});
     };
 
     x.at(slice(1, -1), slice(2, {}, 3)) += 1000;

@@ -39,7 +39,7 @@ Expected sum_of_products(const Numbers& factors) {
         return to_expected(static_cast<T>(static_cast<int64_t>(total)));
     } else {
         // Enough for any order of additions, with or without fused multiply-add.
-        const Number terms = Number(factors.size()) / 2;
+        const Number terms = static_cast<Number>(factors.size()) / 2;
         return {total, terms * std::numeric_limits<T>::epsilon() * magnitude};
     }
 }

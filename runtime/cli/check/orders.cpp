@@ -25,7 +25,8 @@ void check_sorts() {
     const Sample x(std::vector<Float16>(numbers.begin(), numbers.end()));
     std::vector<std::int64_t> order(x.values.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::int64_t place) { return float{x[place]}; });
+    std::ranges::sort(order, {},
+                      [&](std::int64_t place) { return std::pair(float{x[place]}, place); });
     verify({elementwise("argsort(x)", argsort(x.array), std::identity(), Sample(order))});
 }
 

@@ -45,7 +45,7 @@ void check_uniform(DType dtype, std::int64_t start) {
     const Array numbers = random::uniform(key, {start + count}, dtype)(slice(start, {}));
     verify({{"uniform(key)[position]", numbers,
              [=](std::int64_t i) { return Expected{uniform_at(start + i, dtype)}; },
-             [=](std::int64_t i) { return Numbers{key, Number(start + i)}; }}});
+             [=](std::int64_t i) { return Numbers{key, static_cast<Number>(start + i)}; }}});
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ KEEL_API Array load(const std::string& path, OptionalSession session = {});
 
 /// Writes at exactly this path, in the format that its ending names. `.npz`, `.safetensors` and
 /// `.safetensors.index.json` give an archive in which the array is called "arr_0"; `.csv`, `.tsv`
-/// and `.txt` give a table; and any other gives a `.npy`.
+/// and `.txt` give a table; and any other gives a `.npy`, unless it is a well-known other format's.
 KEEL_API void save(const std::string& path, const Array& array);
 
 using NamedArrays = std::vector<std::pair<std::string, Array>>;

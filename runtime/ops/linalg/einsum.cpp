@@ -87,8 +87,8 @@ private:
     void sum_own_axes(Term& term) const {
         const auto is_own = [&](Label label) { return holders_[label] == 1; };
         Dims axes;
-        for (const Label label : term.labels) {
-            if (is_own(label)) axes.push_back(*term.axis_of(label));
+        for (std::int64_t axis = 0; axis < std::ssize(term.labels); ++axis) {
+            if (is_own(term.labels[axis])) axes.push_back(axis);
         }
         if (axes.empty()) return;
         term.array = sum(term.array, axes, {.dtype = term.array.dtype()});
@@ -125,12 +125,13 @@ private:
         AxisPairs summed;
         AxisPairs shared;
         Labels labels;
-        for (const Label label : a.labels) {
+        for (std::int64_t in_a = 0; in_a < std::ssize(a.labels); ++in_a) {
+            const Label label = a.labels[in_a];
             const std::optional<std::int64_t> in_b = b.axis_of(label);
             if (!in_b) continue;
             const bool is_needed = holders_[label] > 2;
             AxisPairs& pairs = is_needed ? shared : summed;
-            pairs.a.push_back(*a.axis_of(label));
+            pairs.a.push_back(in_a);
             pairs.b.push_back(*in_b);
             if (is_needed) labels.push_back(label);
         }
