@@ -55,7 +55,7 @@ template <typename Half>
 Contest halves(std::int64_t size, const Session& session) {
     const auto convert = [&](std::uint64_t seed) {
         const HostBuffer<float> wide = random_floats(size, seed);
-        const HostBuffer<Half> narrow(size);
+        HostBuffer<Half> narrow(size);
         for (std::int64_t i = 0; i < size; ++i) narrow[i] = Half(wide[i]);
         return narrow;
     };

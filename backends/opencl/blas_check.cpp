@@ -87,7 +87,8 @@ Status check_at(ClBlast& library, Queue& queue, const Route& route, std::size_t 
                           std::numeric_limits<T>::quiet_NaN());
     // Integers whose sums are exact in any order, and in float64 have more digits than a float32.
     constexpr std::int64_t a_bound = std::int64_t{1} << (std::numeric_limits<T>::digits - 15);
-    std::mt19937_64 random;  // Unseeded, so that the verdict is the same on every run.
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): the verdict must be the same on every run.
+    std::mt19937_64 random;
     for (std::size_t i = 0; i < host.c.offset; ++i) {
         const std::int64_t bound = i < host.b.offset ? a_bound : 3;
         values[i] = static_cast<T>(std::uniform_int_distribution(-bound, bound)(random));

@@ -15,14 +15,14 @@ std::shared_ptr<void> allocate_on_huge_pages(std::size_t bytes) {
     void* mapping =
         mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) throw std::bad_alloc();
-    const std::shared_ptr<void> owner(mapping, [mapped](void* start) { munmap(start, mapped); });
+    std::shared_ptr<void> owner(mapping, [mapped](void* start) { munmap(start, mapped); });
 
     void* memory = mapping;
     std::size_t space = mapped;
     std::align(huge_page, whole_pages, memory, space);
     madvise(memory, whole_pages, MADV_HUGEPAGE);
     std::memset(memory, 0, bytes);
-    return {owner, memory};
+    return {std::move(owner), memory};
 }
 
 }  // namespace keel::bench

@@ -47,7 +47,7 @@ Part random_part(std::mt19937& random, std::int64_t size) {
 }
 
 TEST_CASE("a composed layout reaches what its two parts reach in turn") {
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
     int composed = 0;
     int refused = 0;
     int wrong = 0;
@@ -69,7 +69,7 @@ TEST_CASE("a composed layout reaches what its two parts reach in turn") {
 }
 
 TEST_CASE("parts that share an element are never said to be disjoint") {
-    std::mt19937 random(2);
+    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): it must repeat.
     const Shape whole{3, 4, 5};
     int disjoint = 0;
     int wrong = 0;

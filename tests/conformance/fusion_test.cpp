@@ -122,6 +122,7 @@ public:
 
 private:
     struct Comma : std::numpunct<char> {
+    protected:
         char do_decimal_point() const override { return ','; }
     };
 

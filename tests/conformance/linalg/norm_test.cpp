@@ -77,7 +77,7 @@ TEST_CASE("vector_norm takes any axes, of empty, 0-d and strided arrays", "[lina
         const Twin x = values_for(float32, {2, 3, 5});
         check_vector_norm(x, {}, {1, 1, 1}, {}, ord);
         check_vector_norm(x, {2, 0}, {1, 3, 1}, {3}, ord);
-        check_vector_norm(x, std::vector<int>(), {2, 3, 5}, {2, 3, 5}, ord);
+        check_vector_norm(x, Dims(), {2, 3, 5}, {2, 3, 5}, ord);
         check_vector_norm(values_for(float32, {}), {}, {}, {}, ord);
     }
     for (const Layout layout : all_layouts) {
