@@ -41,12 +41,12 @@ public:
         const Result<WorkerMemory> memory = WorkerMemory::acquire(
             workspace, TileInterpreter::memory_bytes(program_) + state, tasks, pool_);
         KEEL_TRY(memory);
-        if (!across && tasks != 1 && rows_ < pool_.threads() && length_ > 2 * chunk) {
+        if (!across && tasks > 1 && rows_ < pool_.threads() && length_ > 2 * chunk) {
             return scan_in_chunks(*memory, workspace);
         }
 
-        const std::int64_t share =
-            std::max<std::int64_t>(divide_rounding_up(rows_, tasks), across ? 256 : 1);
+        const std::int64_t even_share = tasks > 1 ? divide_rounding_up(rows_, tasks) : rows_;
+        const std::int64_t share = std::max<std::int64_t>(even_share, across ? 256 : 1);
         pool_.parallel_for(divide_rounding_up(rows_, share), [&](std::int64_t task, int worker) {
             const Interval rows = Interval::piece(task, share, rows_);
             if (across) {

@@ -35,6 +35,7 @@ std::atomic<bool> armed{false};
 std::atomic<bool> drained{false};
 std::atomic<int> threads_inside{0};
 std::atomic<std::uint64_t> steps_since_compilation{0};
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the compiler initialises it.
 constinit std::atomic<Clock::time_point> held_until{};
 // Held across fork(). A child forked during atexit() would find the C library's own lock taken.
 std::mutex renewal;
