@@ -55,8 +55,9 @@ NodeRef node_in(std::string_view function, const Array& array,
     const Device& there = node.engine()->executor().device();
     if (&here != &there) {
         fail(StatusCode::InvalidArgument,
-             "{}: the operands are on two devices, {} and {}. Move one with to()", function,
-             here.info().id, there.info().id);
+             "{}: the operands are on two devices, {} and {}. Move one with to(), or in Python "
+             "to_device()",
+             function, here.info().id, there.info().id);
     }
     return graph::move_to(node, engine);
 }

@@ -122,7 +122,8 @@ TEST_CASE("arrays on two devices do not mix, and to() copies between them") {
     const Array there = here.to(far);
     CHECK(far.stats().bytes_transferred == 16);
     CHECK_THROWS_WITH(here + there,
-                      "add: the operands are on two devices, cpu:0 and sim:0. Move one with to()");
+                      "add: the operands are on two devices, cpu:0 and sim:0. Move one with to(), "
+                      "or in Python to_device()");
     CHECK((here + (there * 10).to(near)).to_vector<int>() == std::vector{11, 33, 22, 44});
 }
 
