@@ -161,6 +161,22 @@ TEST_CASE("keeping a small part of each of many sorts and scans does not keep th
     CHECK(total.item<float>() == 1770);
 }
 
+// A known fault, which docs/performance.md lists: both results draw on each `x`.
+TEST_CASE("two unread results do not keep all of the large arrays that they share",
+          "[!shouldfail]") {
+    // All of them would take 72 MB.
+    const Session::Scope scope(Session({.device = "cpu", .threads = 2, .memory_limit = 16 << 20}));
+    std::vector<Array> parts;
+    Array total = zeros({}, float32);
+    for (int round = 0; round < 60; ++round) {
+        const Array x = arange(100'001, float32) + round;
+        parts.insert(parts.end(), {median(x), sort(x)(0), cumulative_sum(x)(0)});
+        total += cumulative_sum(x)(0);
+    }
+    CHECK(stack(parts)(slice(-3, {})).to_vector<float>() == std::vector<float>{50'059, 59, 59});
+    CHECK(total.item<float>() == 1770);
+}
+
 TEST_CASE("a write does not copy the array for a held row whose index is a reduction") {
     const Meter meter;
     Array a = ramp({1000, 100});
