@@ -41,6 +41,7 @@ bool uses_dtype(const Kernel& kernel, DType dtype) noexcept {
 }
 
 int level_of(const Kernel& kernel) noexcept {
+    if (kernel.kind >= KernelKind::Rows) return 3;
     const auto is_later = [](const Instruction& step) { return step.opcode >= Opcode::Literal; };
     const bool has_later = kernel.kind >= KernelKind::Scan ||
                            std::ranges::any_of(kernel.body.code, is_later) ||

@@ -9,11 +9,11 @@ namespace {
 
 constexpr std::array combiner_names{"sum",    "product", "min",  "max",
                                     "argmin", "argmax",  "last", "only"};
-constexpr std::array access_names{"strided",   "dense",        "uniform",
-                                  "row-major", "column-major", "indexed"};
+constexpr std::array access_names{"strided",      "dense",   "uniform", "row-major",
+                                  "column-major", "indexed", "per row"};
 constexpr std::array routine_names{
-    "cholesky", "lu",  "determinant", "log determinant", "solve", "triangular solve", "qr",
-    "eigh",     "eig", "svd"};
+    "cholesky", "lu",  "determinant", "log determinant", "solve", "triangular solve", "qr", "eigh",
+    "eig",      "svd", "forward",     "inverse",         "real",  "inverse real"};
 
 std::string_view name_of(Combiner combiner) {
     return combiner_names.at(static_cast<std::size_t>(combiner));
@@ -21,6 +21,10 @@ std::string_view name_of(Combiner combiner) {
 
 std::string_view name_of(Access access) {
     return access_names.at(static_cast<std::size_t>(access));
+}
+
+std::string_view name_of(Routine routine) {
+    return routine_names.at(static_cast<std::size_t>(routine));
 }
 
 std::string right_side(const Kernel& kernel, const Instruction& instruction, char prefix) {
@@ -72,9 +76,9 @@ std::string title(const Kernel& kernel) {
         case KernelKind::Scan: return fmt::format("scan ({})", name_of(kernel.combiner));
         case KernelKind::Scatter: return fmt::format("scatter ({})", name_of(kernel.combiner));
         case KernelKind::Sort: return kernel.outputs[0].dtype == int64 ? "sort (places)" : "sort";
-        case KernelKind::Factor:
-            return fmt::format("factorisation ({})",
-                               routine_names.at(static_cast<std::size_t>(kernel.routine)));
+        case KernelKind::Factor: return fmt::format("factorisation ({})", name_of(kernel.routine));
+        case KernelKind::Rows: return "rows";
+        case KernelKind::Fft: return fmt::format("fft ({})", name_of(kernel.routine));
         case KernelKind::Gemm: break;
     }
     return "gemm";
@@ -83,6 +87,7 @@ std::string title(const Kernel& kernel) {
 std::string listing(const Kernel& kernel) {
     switch (kernel.kind) {
         case KernelKind::Map:
+        case KernelKind::Rows:
             return statements(kernel, kernel.body, 'v') + stores(kernel, kernel.body, 'v');
         case KernelKind::Reduce:
             return statements(kernel, kernel.body, 'v') + statements(kernel, kernel.finish, 'r') +
@@ -96,7 +101,8 @@ std::string listing(const Kernel& kernel) {
             return fmt::format("{}  output 0 at v{} takes v{}\n",
                                statements(kernel, kernel.body, 'v'), kernel.body.results[0],
                                kernel.body.results[1]);
-        case KernelKind::Factor: return {};
+        case KernelKind::Factor:
+        case KernelKind::Fft: return {};
         case KernelKind::Gemm: break;
     }
     return fmt::format("  output 0: {} = input 0 ({}) @ input 1 ({})\n", kernel.outputs[0].dtype,

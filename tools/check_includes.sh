@@ -14,7 +14,7 @@ declare -A public_headers=(
     [base]="export version status half dtype shape scalar log host_view"
     [kernels]="kernel"
     [device]="device_info stats native_stream backend"
-    [session]="session report"
+    [session]="session report profiler"
     [array]="array index evaluation"
     [ops]="host_data creation elementwise operators reduction manipulation matmul random
         dtype_info indexing searching sorting cumulative statistics fft linalg"

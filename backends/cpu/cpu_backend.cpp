@@ -68,7 +68,7 @@ public:
         return static_cast<std::size_t>(options.threads) * 128 * 1024;
     }
 
-    int kernel_level() const noexcept override { return 2; }
+    int kernel_level() const noexcept override { return 3; }
     bool supports(const kernels::Kernel& /*kernel*/) const noexcept override { return true; }
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) override {
         return catching([&]() -> Result<std::unique_ptr<Executable>> {
@@ -79,7 +79,9 @@ public:
                 case kernels::KernelKind::Scatter: return compile_scatter(kernel, loops_);
                 case kernels::KernelKind::Sort: return compile_sort(kernel, loops_);
                 case kernels::KernelKind::Factor: return compile_factor(kernel);
+                case kernels::KernelKind::Rows: return failure(StatusCode::Unsupported, "rows");
                 case kernels::KernelKind::Gemm: break;
+                case kernels::KernelKind::Fft: return failure(StatusCode::Unsupported, "fft");
             }
             return compile_gemm(kernel, loops_);
         });

@@ -8,7 +8,7 @@
 namespace keel::kernels::source {
 
 bool can_generate(const Kernel& kernel) noexcept {
-    return kernel.kind != KernelKind::Factor;
+    return kernel.kind < KernelKind::Factor;
 }
 
 int atomic_bytes(const Kernel& kernel) noexcept {
@@ -28,7 +28,9 @@ std::string generate(const Kernel& kernel, const Variant& variant, const Target&
         case KernelKind::Scan: write_scan(out); break;
         case KernelKind::Scatter: write_scatter(out); break;
         case KernelKind::Sort: write_sort(out); break;
-        case KernelKind::Factor: break;
+        case KernelKind::Rows:
+        case KernelKind::Factor:
+        case KernelKind::Fft: break;
     }
 
     std::string text(target.dialect.prelude);

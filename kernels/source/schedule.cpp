@@ -255,7 +255,9 @@ Schedule first_pass(const Kernel& kernel, const Arguments& arguments, const Targ
         case KernelKind::Scan: schedule_scan(kernel, target, schedule); break;
         case KernelKind::Sort: schedule_sort(kernel, target, schedule); break;
         case KernelKind::Scatter: schedule_scatter(schedule); break;
-        case KernelKind::Factor: break;
+        case KernelKind::Rows:
+        case KernelKind::Factor:
+        case KernelKind::Fft: break;
     }
     return schedule;
 }

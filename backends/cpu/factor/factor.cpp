@@ -30,7 +30,7 @@ Solver solver_for(Routine routine) noexcept {
         case Routine::Qr: return factor::qr<T>;
         case Routine::Eigh: return factor::eigh<T>;
         case Routine::Eig: return factor::eig<T>;
-        case Routine::Svd: break;
+        default: break;
     }
     return factor::svd<T>;
 }

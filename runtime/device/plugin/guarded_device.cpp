@@ -152,6 +152,10 @@ public:
         if (const gate::Pass pass; pass) last_source_builds_ = inner_->source_builds();
         return last_source_builds_;
     }
+    bool prefers_rows(std::int64_t rows, std::int64_t length) const noexcept override {
+        const gate::Pass pass;
+        return pass && inner_->prefers_rows(rows, length);
+    }
 
 private:
     Guarded<Device> inner_;

@@ -117,6 +117,11 @@ public:
     virtual std::size_t max_arguments() const noexcept { return 32; }
     /// How many programs the driver has built from source since the device was opened.
     virtual std::int64_t source_builds() const noexcept { return 0; }
+    /// Level 3: whether one Rows kernel over this many rows of this length is faster than a Reduce
+    /// for each of its combinations and a Map. The device must support what it thus asks for.
+    virtual bool prefers_rows(std::int64_t /*rows*/, std::int64_t /*length*/) const noexcept {
+        return false;
+    }
 };
 
 /// One family of devices. Thread-safe.
@@ -138,7 +143,7 @@ public:
 };
 
 /// Changes whenever a plugin must be compiled again.
-inline constexpr std::uint32_t plugin_abi_version = 3;
+inline constexpr std::uint32_t plugin_abi_version = 4;
 
 /// What a plugin's entry point returns. The version stays the first member in every release.
 struct PluginEntry {

@@ -27,6 +27,7 @@
 #include <keel/native.hpp>
 #include <keel/native_stream.hpp>
 #include <keel/operators.hpp>
+#include <keel/profiler.hpp>
 #include <keel/random.hpp>
 #include <keel/reduction.hpp>
 #include <keel/report.hpp>

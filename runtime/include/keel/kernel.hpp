@@ -10,8 +10,9 @@
 
 // What a backend is asked to run. Only those who write one need this header.
 //
-// What is marked as level 2 reaches only a device whose kernel_level() is at least that. Halves and
-// complex numbers reach none, outside a Factor: they are rewritten in the other dtypes first.
+// What is marked with a level reaches only a device whose kernel_level() is at least that. Halves
+// and complex numbers reach none, outside a Factor and an Fft: they are rewritten in the other
+// dtypes first.
 
 namespace keel::kernels {
 
@@ -92,6 +93,13 @@ enum class Opcode : std::uint8_t {
     PackBFloat16,
     UnpackBFloat16,
 
+    // Level 3, and only in a Rows kernel: the operand, combined over this point's row as the
+    // Combiner of that name does it.
+    RowSum,
+    RowProduct,
+    RowMin,
+    RowMax,
+
     // These go with the complex dtypes, so no device sees them.
     MakeComplex,
     Real,
@@ -152,6 +160,17 @@ enum class KernelKind : std::uint8_t {
     /// extents are (batch, m, n, r). The first input has matrices of (m, n), and every operand is
     /// Indexed and holds row-major matrices. A matrix that does not suit fails the launch.
     Factor,
+
+    // Level 3. What a device declines of these, it is given as kernels of the other kinds.
+
+    /// A Map whose `body` may combine values over rows, as softmax does. A row is the points that
+    /// differ only along the last Arguments::reduced_rank axes. A PerRow output gets a result that
+    /// is the same all along a row. The outputs share no memory with an input.
+    Rows,
+    /// One of the last four Routines on each of a stack of rows, without scaling, in single or
+    /// double precision. The extents are (batch, n), where n is the length of the signal. Both
+    /// operands are Indexed and hold their rows one after another.
+    Fft,
 };
 
 /// A Scan cuts a row into runs of this many. A result is `before ∘ within`, where `within` combines
@@ -160,7 +179,8 @@ enum class KernelKind : std::uint8_t {
 /// nothing gives 1 for a product and -0 for a sum. So the bits depend on no device and no split.
 inline constexpr int scan_radix = 16;
 
-/// What a Factor computes, as inputs → outputs. Those in brackets may be left out together.
+/// What a Factor or an Fft computes, as inputs → outputs. Those in brackets may be left out
+/// together.
 enum class Routine : std::uint8_t {
     Cholesky,        ///< a → its lower factor, from its lower triangle
     Lu,              ///< a → both factors in one (m, n), and the m int64 rows of `a` that they give
@@ -172,6 +192,11 @@ enum class Routine : std::uint8_t {
     Eigh,            ///< a → real values [, vectors], from its lower triangle
     Eig,             ///< a → complex values [, complex vectors]
     Svd,             ///< a → real values [, u of (m, min(m, r)), vh of (min(n, r), n)]
+
+    Fourier,             ///< n complex → n complex, with exp(-2πi jk / n)
+    InverseFourier,      ///< Likewise, with exp(+2πi jk / n).
+    RealFourier,         ///< n real → the first n / 2 + 1 complex
+    InverseRealFourier,  ///< those → n real; imaginary parts that must be 0 are taken to be
 };
 
 /// Floats are combined as a balanced tree over their row-major order: (0, 1), (2, 3), … and then
@@ -203,6 +228,7 @@ enum class Access : std::uint8_t {
     ColumnMajor,  ///< Likewise, for a transposed matrix.
     /// Level 2: Binding::size elements in a row, which the kernel picks from. All strides are zero.
     Indexed,
+    PerRow,  ///< Level 3, in a Rows kernel: any strides, but zero along a row.
 };
 
 struct Parameter {
@@ -243,8 +269,8 @@ struct Binding {
 
 /// All that may change between two launches of one Kernel.
 struct Arguments {
-    /// The index space, which is never empty. Except in a Gemm and a Factor, no extent is 1 and
-    /// neighbours are merged wherever every operand allows it, so there may be no extents at all.
+    /// The index space, which is never empty. Except in a Gemm, a Factor and an Fft, no extent is
+    /// 1 and neighbours are merged wherever every operand allows it, so there may be none at all.
     Dims extents;
     /// How many of the last axes are combined, which in a Scan and a Sort is 1. In a Reduce, the
     /// outputs and the inputs of `finish` have stride 0 along them.
