@@ -13,6 +13,8 @@ target_sources(keel_objects PRIVATE
   scan.cpp
   scatter.cpp
   sort.cpp
+  sort_keys.cpp
+  sort_places.cpp
   thread_pool.cpp
   tile_interpreter.cpp
   tile_program.cpp)
@@ -32,7 +34,8 @@ function(keel_cpu_loops target)
     loops/indexed_loops.cpp
     loops/loops.cpp
     loops/math_loops.cpp
-    loops/random_loops.cpp)
+    loops/random_loops.cpp
+    loops/sort_loops.cpp)
   # Neither -f flag changes a value; without them, loops with sqrt or a comparison stay scalar.
   target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd
     ${ARGN})

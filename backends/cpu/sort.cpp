@@ -1,10 +1,12 @@
 #include "backends/cpu/cpu_executable.hpp"
-#include "backends/cpu/radix_sort.hpp"
+#include "backends/cpu/sort_keys.hpp"
+#include "backends/cpu/sort_places.hpp"
 #include "backends/cpu/tile_interpreter.hpp"
 #include "backends/cpu/tiling.hpp"
 #include "backends/cpu/worker_memory.hpp"
 
-#include <vector>
+#include <algorithm>
+#include <type_traits>
 
 namespace keel::cpu {
 namespace {
@@ -12,168 +14,203 @@ namespace {
 using kernels::Arguments;
 
 // Sorting an element takes about as long as this many additions.
-constexpr std::int64_t sort_cost = 100;
+constexpr std::int64_t sort_cost = 40;
 // A shorter row is not worth sharing between threads.
 constexpr std::int64_t least_shared = 32768;
+// Rows that lie side by side are moved this many at a time, so that whole cache lines are used.
+constexpr std::int64_t band = 16;
 
-template <typename Key>
-struct Bare {
-    Key key;
-
-    static Bare of(Key key, std::int64_t /*place*/) noexcept { return {key}; }
-    Key result() const noexcept { return key; }
-};
-
-template <typename Word>
-struct Placed {
-    Word key;
-    Word place;
-
-    static Placed of(Word key, std::int64_t place) noexcept {
-        return {key, static_cast<Word>(place)};
-    }
-    std::int64_t result() const noexcept { return static_cast<std::int64_t>(place); }
-};
-
-/// One launch.
-template <typename Key, typename Item>
+/// One launch. It sorts in the output, unless the elements of a row lie apart there.
+template <typename Key, bool GivesPlaces>
 class SortRun {
 public:
-    SortRun(const TileProgram& program, const Arguments& arguments, ThreadPool& pool) noexcept
+    SortRun(const TileProgram& program, const SortLoopsByWidth& loops, const Arguments& arguments,
+            ThreadPool& pool) noexcept
         : program_(program),
+          loops_(loops),
           arguments_(arguments),
           pool_(pool),
           extents_(arguments.extents),
+          output_(arguments.outputs.front()),
           kept_{0, extents_.size() - 1},
-          along_{kept_.last, extents_.size()},
-          length_(extents_.back()) {}
+          axes_(TileAxes::innermost({0, extents_.size()})),
+          rows_(kept_.points(extents_)),
+          length_(extents_.back()),
+          is_in_output_(output_.strides.back() == 1 &&
+                        (rows_ == 1 || output_.strides[-2] == length_)) {}
 
     Status run(Workspace& workspace) const {
-        const std::int64_t rows = kept_.points(extents_);
-        if (pool_.threads() > 1 && rows < 2 * pool_.threads() && length_ >= least_shared) {
-            return share_rows(rows, workspace);
-        }
-        const std::int64_t tasks =
-            std::min(rows, task_count(rows * length_, program_.cost + sort_cost, pool_.threads()));
+        const bool shares_rows =
+            pool_.threads() > 1 && rows_ < 2 * pool_.threads() && length_ >= least_shared;
+        return shares_rows ? run_row_by_row(workspace) : run_in_batches(workspace);
+    }
+
+private:
+    using Item = std::conditional_t<GivesPlaces, std::uint64_t, Key>;
+
+    /// Rows that are neighbours along the last axis but one. Their keys, and their results, follow
+    /// each other in memory.
+    struct Batch {
+        Dims origin;
+        std::int64_t rows;
+        Key* keys;
+        Item* results;
+    };
+
+    Status run_in_batches(Workspace& workspace) const {
+        const std::int64_t tasks = std::min(
+            rows_, task_count(rows_ * length_, program_.cost + sort_cost, pool_.threads()));
+        const std::int64_t fitting = std::max<std::int64_t>(program_.tile_size / length_, 1);
+        const std::int64_t height =
+            is_in_output_ ? fitting : std::max(fitting, std::min(band, rows_ / pool_.threads()));
         const std::int64_t own_bytes = TileInterpreter::memory_bytes(program_);
         const Result<WorkerMemory> memory =
-            WorkerMemory::acquire(workspace, own_bytes + item_bytes(), tasks, pool_);
+            WorkerMemory::acquire(workspace, own_bytes + batch_bytes(height), tasks, pool_);
         KEEL_TRY(memory);
-        const std::int64_t share = divide_rounding_up(rows, tasks);
-        pool_.parallel_for(divide_rounding_up(rows, share), [&](std::int64_t task, int worker) {
+        const std::int64_t share = round_up(divide_rounding_up(rows_, tasks), height);
+        pool_.parallel_for(divide_rounding_up(rows_, share), [&](std::int64_t task, int worker) {
             TileInterpreter interpreter = interpreter_in(memory->of(worker));
-            auto* const items = reinterpret_cast<Item*>(memory->of(worker) + own_bytes);
-            const Interval mine = Interval::piece(task, share, rows);
-            for (std::int64_t row = mine.begin; row < mine.end; ++row) {
-                load(interpreter, row, {0, length_}, items);
-                radix::sort(items, items + length_, length_);
-                store(row, {0, length_}, items);
-            }
+            Dims point = extents_;
+            point.back() = 0;
+            const auto sort_batch = [&](const Tile& rows, std::int64_t) {
+                Batch batch = batch_at(point, rows.columns, memory->of(worker) + own_bytes);
+                load(interpreter, batch, {0, length_});
+                sort(batch, batch.rows, length_);
+                store(batch, {0, length_});
+            };
+            for_each_tile(extents_, kept_, Interval::piece(task, share, rows_), {height, false},
+                          point, sort_batch);
         });
         return {};
     }
 
-private:
-    // Of a row's items, and as many spare ones.
-    std::int64_t item_bytes() const noexcept {
-        return round_up(2 * length_ * std::int64_t{sizeof(Item)}, 64);
-    }
-
-    TileInterpreter interpreter_in(std::byte* memory) const noexcept {
-        return {program_, arguments_, TileAxes::innermost(along_), length_, memory};
-    }
-
-    Dims start_of(std::int64_t row) const {
-        Dims point = extents_;
-        kept_.locate(extents_, row, point);
-        point.back() = 0;
-        return point;
-    }
-
-    void load(TileInterpreter& interpreter, std::int64_t row, Interval part, Item* items) const {
-        Dims point = start_of(row);
-        for_each_tile(extents_, along_, part, {program_.tile_size}, point,
-                      [&](const Tile& tile, std::int64_t first) {
-                          const auto* keys = static_cast<const Key*>(interpreter.run(tile));
-                          const std::int64_t count = tile.size();
-                          for (std::int64_t i = 0; i < count; ++i)
-                              items[first + i] = Item::of(keys[i], first + i);
-                      });
-    }
-
-    void store(std::int64_t row, Interval part, const Item* items) const {
-        const kernels::Binding& output = arguments_.outputs.front();
-        auto* const out = reinterpret_cast<decltype(items->result())*>(address(output.memory)) +
-                          offset_of(output, start_of(row));
-        const std::int64_t stride = output.strides.back();
-        for (std::int64_t i = part.begin; i < part.end; ++i) out[i * stride] = items[i].result();
-    }
-
-    Status share_rows(std::int64_t rows, Workspace& workspace) const {
+    Status run_row_by_row(Workspace& workspace) const {
         const std::int64_t share =
-            std::max(divide_rounding_up(length_, 2 * pool_.threads()), least_shared / 4);
+            round_up(divide_rounding_up(length_, 4 * pool_.threads()), program_.tile_size);
         const std::int64_t parts = divide_rounding_up(length_, share);
         const Result<WorkerMemory> memory =
             WorkerMemory::acquire(workspace, TileInterpreter::memory_bytes(program_), parts, pool_);
         KEEL_TRY(memory);
-        const Result<DeviceSpan> span =
-            workspace.acquire(item_bytes() + parts * sizeof(radix::Counts));
-        KEEL_TRY(span);
-        auto* const items = reinterpret_cast<Item*>(address(*span));
-        const std::span counts(reinterpret_cast<radix::Counts*>(address(*span) + item_bytes()),
-                               parts);
-
-        std::vector<radix::KeyRange> ranges(parts);
-        for (std::int64_t row = 0; row < rows; ++row) {
+        const Result<WorkerMemory> shared =
+            WorkerMemory::acquire(workspace, batch_bytes(1), 1, pool_);
+        KEEL_TRY(shared);
+        Dims point = extents_;
+        point.back() = 0;
+        for (std::int64_t row = 0; row < rows_; ++row) {
+            kept_.locate(extents_, row, point);
+            const Batch batch = batch_at(point, 1, shared->of(0));
             pool_.parallel_for(parts, [&](std::int64_t number, int worker) {
                 TileInterpreter interpreter = interpreter_in(memory->of(worker));
-                const Interval part = Interval::piece(number, share, length_);
-                load(interpreter, row, part, items);
-                ranges[number] = radix::KeyRange::of(items, part);
+                load(interpreter, batch, Interval::piece(number, share, length_));
             });
-            radix::KeyRange whole;
-            for (const auto [least, greatest] : ranges) {
-                whole = {std::min(whole.least, least), std::max(whole.greatest, greatest)};
-            }
-            radix::sort_in_parallel(items, items + length_, length_, whole, counts, pool_);
-            pool_.parallel_for(parts, [&](std::int64_t number, int) {
-                store(row, Interval::piece(number, share, length_), items + length_);
+            sort(batch, length_, pool_);
+            pool_.parallel_for(is_in_output_ ? 0 : parts, [&](std::int64_t number, int) {
+                store(batch, Interval::piece(number, share, length_));
             });
         }
         return {};
     }
 
+    TileInterpreter interpreter_in(std::byte* memory) const noexcept {
+        return {program_, arguments_, axes_, rows_ * length_, memory};
+    }
+
+    std::int64_t key_bytes(std::int64_t rows) const noexcept {
+        return GivesPlaces ? round_up(rows * length_ * std::int64_t{sizeof(Key)}, 64) : 0;
+    }
+
+    std::int64_t batch_bytes(std::int64_t rows) const noexcept {
+        const std::int64_t results = is_in_output_ ? 0 : rows * length_;
+        return key_bytes(rows) + round_up(results * std::int64_t{sizeof(Item)}, 64);
+    }
+
+    Item* output_at(const Dims& point) const noexcept {
+        return reinterpret_cast<Item*>(address(output_.memory)) + offset_of(output_, point);
+    }
+
+    Batch batch_at(const Dims& origin, std::int64_t rows, std::byte* memory) const noexcept {
+        Item* const results =
+            is_in_output_ ? output_at(origin) : reinterpret_cast<Item*>(memory + key_bytes(rows));
+        if constexpr (GivesPlaces) {
+            return {origin, rows, reinterpret_cast<Key*>(memory), results};
+        } else {
+            return {origin, rows, results, results};
+        }
+    }
+
+    void load(TileInterpreter& interpreter, const Batch& batch, Interval columns) const noexcept {
+        const std::int64_t width = program_.tile_size / batch.rows;
+        Dims point = batch.origin;
+        for (point.back() = columns.begin; point.back() < columns.end; point.back() += width) {
+            const Tile tile{point, batch.rows, std::min(width, columns.end - point.back())};
+            Key* const to = batch.keys + point.back();
+            const bool is_one_run = tile.rows == 1 || tile.columns == length_;
+            const auto* keys =
+                static_cast<const Key*>(interpreter.run(tile, is_one_run ? to : nullptr));
+            if (keys == to) continue;
+            for (std::int64_t row = 0; row < tile.rows; ++row) {
+                std::copy_n(keys + row * tile.columns, tile.columns, to + row * length_);
+            }
+        }
+    }
+
+    template <typename... How>
+    void sort(const Batch& batch, How&... how) const {
+        if constexpr (GivesPlaces) {
+            sort_places(loops_, batch.keys, batch.results, how...);
+        } else {
+            sort_keys(loops_.of<Key>(), batch.keys, how...);
+        }
+    }
+
+    void store(const Batch& batch, Interval columns) const noexcept {
+        if (is_in_output_) return;
+        Item* const out = output_at(batch.origin);
+        const std::int64_t row_stride = stride_along(output_, axes_.row);
+        const std::int64_t column_stride = output_.strides.back();
+        const std::int64_t rows = batch.rows;
+        const std::int64_t length = length_;
+        for (std::int64_t column = columns.begin; column < columns.end; ++column) {
+            for (std::int64_t row = 0; row < rows; ++row) {
+                out[row * row_stride + column * column_stride] =
+                    batch.results[row * length + column];
+            }
+        }
+    }
+
     const TileProgram& program_;
+    const SortLoopsByWidth& loops_;
     const Arguments& arguments_;
     ThreadPool& pool_;
     const Dims& extents_;
+    const kernels::Binding& output_;
     AxisRange kept_;
-    AxisRange along_;
+    TileAxes axes_;
+    std::int64_t rows_;
     std::int64_t length_;
+    bool is_in_output_;
 };
 
 class SortExecutable final : public CpuExecutable {
 public:
     SortExecutable(const kernels::Kernel& kernel, const Loops& loops)
         : program_(compile_tiles(kernel.body, kernel.inputs, loops)),
+          loops_(loops.sort()),
           is_wide_(combined_dtype(kernel) == uint64),
           gives_places_(kernel.outputs.front().dtype == int64) {}
 
     Status run(const Arguments& arguments, ThreadPool& pool, Workspace& workspace) const override {
-        using Narrow = std::uint32_t;
-        using Wide = std::uint64_t;
-        const auto run_in = [&]<typename Key, typename Item>(Key /*zero*/, Item /*item*/) {
-            return SortRun<Key, Item>(program_, arguments, pool).run(workspace);
+        const auto run_in = [&]<typename Key>(Key /*zero*/) {
+            return gives_places_
+                       ? SortRun<Key, true>(program_, loops_, arguments, pool).run(workspace)
+                       : SortRun<Key, false>(program_, loops_, arguments, pool).run(workspace);
         };
-        if (!gives_places_)
-            return is_wide_ ? run_in(Wide{}, Bare<Wide>{}) : run_in(Narrow{}, Bare<Narrow>{});
-        if (is_wide_) return run_in(Wide{}, Placed<Wide>{});
-        if (arguments.extents.back() > UINT32_MAX) return run_in(Narrow{}, Placed<Wide>{});
-        return run_in(Narrow{}, Placed<Narrow>{});
+        return is_wide_ ? run_in(std::uint64_t{}) : run_in(std::uint32_t{});
     }
 
 private:
     TileProgram program_;
+    const SortLoopsByWidth& loops_;
     bool is_wide_;
     bool gives_places_;
 };

@@ -6,6 +6,7 @@
 #include "backends/cpu/loops/fold_loops.hpp"
 #include "backends/cpu/loops/gemm_loops.hpp"
 #include "backends/cpu/loops/indexed_loops.hpp"
+#include "backends/cpu/loops/sort_loops.hpp"
 
 // This folder is compiled once for each instruction set: the baseline into libkeel, and each of
 // the others into a module that exports nothing but keel_cpu_loops(). Code outside the folder
@@ -26,6 +27,7 @@ struct Loops {
     decltype(&find_copy_loops) copy = nullptr;
     decltype(&find_fold_loops) fold = nullptr;
     decltype(&find_gemm_loops) gemm = nullptr;
+    decltype(&find_sort_loops) sort = nullptr;
     decltype(&find_gather_loop) gather = nullptr;
     decltype(&find_scatter_loop) scatter = nullptr;
 };
