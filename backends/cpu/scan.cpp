@@ -70,6 +70,18 @@ private:
         return reinterpret_cast<T*>(address(output_.memory)) + offset_of(output_, point);
     }
 
+    static void scan_row(Scan& scanner, const T* values, std::int64_t count, T* out,
+                         std::int64_t stride) noexcept {
+        if (out == nullptr) {
+            scanner.take(values, count);
+        } else if (stride == 1) {
+            scanner.scan(values, count, [out](std::int64_t i, T result) { out[i] = result; });
+        } else {
+            scanner.scan(values, count,
+                         [=](std::int64_t i, T result) { out[i * stride] = result; });
+        }
+    }
+
     // `points` are whole rows, or one chunk. Returns what the last of them combine to.
     T scan_along(Interval points, T start, bool stores, std::byte* memory) const noexcept {
         const AxisRange axes{0, extents_.size()};
@@ -77,7 +89,6 @@ private:
         TileInterpreter interpreter(program_, arguments_, tile_axes, points.size(), memory);
         Scan scanner(state_in(memory), 1);
         scanner.restart(start);
-        T dropped{};
         Dims point = extents_;
         for_each_tile(extents_, axes, points, {program_.tile_size}, point,
                       [&](const Tile& tile, std::int64_t) {
@@ -85,10 +96,9 @@ private:
                           const Patch patch = patch_of(output_, tile_axes, tile);
                           for (std::int64_t row = 0; row < tile.rows; ++row) {
                               if (point.back() == 0) scanner.restart(start);
-                              scanner.scan(
-                                  values + (row * tile.columns), tile.columns,
-                                  stores ? output_at(point) + (row * patch.row_stride) : &dropped,
-                                  stores ? patch.column_stride : 0);
+                              T* const out = output_at(point) + (row * patch.row_stride);
+                              scan_row(scanner, values + (row * tile.columns), tile.columns,
+                                       stores ? out : nullptr, patch.column_stride);
                           }
                       });
         return scanner.so_far();
@@ -128,7 +138,8 @@ private:
             Scan scanner(state_in(memory.of(0)), 1);
             scanner.restart();
             for (std::int64_t number = 0; number < chunks; ++number) {
-                scanner.take(std::exchange(carried[number], scanner.so_far()));
+                const T total = std::exchange(carried[number], scanner.so_far());
+                scanner.take(&total, 1);
             }
             pool_.parallel_for(chunks, [&](std::int64_t number, int worker) {
                 scan_along(points(number), carried[number], true, memory.of(worker));

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace keel::cpu {
 
@@ -34,26 +35,19 @@ public:
         begin_level(0);
     }
 
-    /// Takes the next values of a single row.
-    void scan(const T* values, std::int64_t count, T* out, std::int64_t stride) noexcept {
-        while (count > 0) {
-            const std::int64_t taken = std::min(count, radix - seen_ % radix);
-            const T earlier = *before(0);
-            T partial = *within(0);
-            for (std::int64_t i = 0; i < taken; ++i, out += stride) {
-                partial = combine(partial, *values++);
-                *out = combine(earlier, partial);
-            }
-            *within(0) = partial;
-            count -= taken;
-            advance(taken, 1);
+    /// Takes the next values of a single row, and calls `give(i, result)` for each.
+    template <typename Give>
+    void scan(const T* values, std::int64_t count, Give give) noexcept {
+        for (std::int64_t done = 0; done < count;) {
+            const bool has_whole_run = seen_ % radix == 0 && count - done >= radix;
+            done = has_whole_run ? scan_runs(values, done, count, give)
+                                 : scan_in_run(values, done, count, give);
         }
     }
 
-    /// Takes one, and gives no result.
-    void take(T value) noexcept {
-        *within(0) = combine(*within(0), value);
-        advance(1, 1);
+    /// Likewise, but gives no results.
+    void take(const T* values, std::int64_t count) noexcept {
+        scan(values, count, [](std::int64_t /*place*/, T /*result*/) {});
     }
 
     /// Takes the next value of each row.
@@ -86,6 +80,47 @@ private:
     void begin_level(int level) noexcept {
         std::fill_n(before(level), rows_, start_);
         std::fill_n(within(level), rows_, neutral);
+    }
+
+    // These two go on from `i` as far as they can, and return where that is.
+    template <typename Give>
+    std::int64_t scan_in_run(const T* values, std::int64_t i, std::int64_t count,
+                             Give give) noexcept {
+        const std::int64_t taken = std::min(count - i, radix - seen_ % radix);
+        const T earlier = *before(0);
+        T partial = *within(0);
+        for (const std::int64_t end = i + taken; i < end; ++i) {
+            partial = combine(partial, values[i]);
+            give(i, combine(earlier, partial));
+        }
+        *within(0) = partial;
+        advance(taken, 1);
+        return i;
+    }
+
+    // Whole runs, with the level above them in registers. No run's `within` waits for another's, so
+    // the processor overlaps them.
+    template <typename Give>
+    std::int64_t scan_runs(const T* values, std::int64_t i, std::int64_t count,
+                           Give give) noexcept {
+        const std::int64_t runs = std::min((count - i) / radix, radix - seen_ / radix % radix);
+        if (top_ == 0) begin_level(top_ = 1);
+        const T above = *before(1);
+        T totals = *within(1);
+        T partial = neutral;
+        for (std::int64_t run = 0; run < runs; ++run, i += radix) {
+            totals = combine(totals, std::exchange(partial, neutral));
+            const T earlier = combine(above, totals);
+#pragma GCC unroll 16
+            for (std::int64_t j = 0; j < radix; ++j) {
+                partial = j == 0 ? values[i] : combine(partial, values[i + j]);
+                give(i + j, combine(earlier, partial));
+            }
+        }
+        *within(1) = totals;
+        *within(0) = partial;
+        advance(runs * radix, 1);
+        return i;
     }
 
     // Finished runs carry upwards as in a counter, and what comes before the next goes down.
