@@ -46,10 +46,23 @@ std::array<double, 2> checked_range(const Array& x, const HistogramOptions& opti
     return low < high ? range : std::array{low - 0.5, high + 0.5};
 }
 
-// What lies beyond the edges, NaN included, gets a place beyond the bins, and is skipped.
-Histogram count_between(const Array& x, const Array& edges, const HistogramOptions& options) {
+// The place of the last edge that is not above each element.
+Array bisected_places(const Array& x, const Array& edges) {
+    return searchsorted(edges, x, {.side = Side::Right}) - 1;
+}
+
+// Likewise, for evenly spaced edges. Arithmetic finds the nearest edge, provided that it errs by
+// less than half a bin, and that edge itself then decides.
+Array computed_places(const Array& x, const Array& edges, double low, double width) {
+    const Array values = astype(x, edges.dtype());
+    const Array nearest = astype(astype((values - low) * (1 / width) + 0.5, int32), int64);
+    return nearest - 1 + (values >= gather(edges, nearest));
+}
+
+// What lies beyond the edges, NaN included, has a place beyond the bins, and is skipped.
+Histogram count_between(const Array& x, const Array& edges, const Array& places,
+                        const HistogramOptions& options) {
     const Array weights = weights_for("histogram", x, options.weights);
-    const Array places = searchsorted(edges, x, {.side = Side::Right}) - 1;
     const std::int64_t bins = edges.size() - 1;
     const Array counts = sum_into(bins, where(x == edges(-1), bins - 1, places), weights);
     if (!options.density) return {counts, edges};
@@ -88,14 +101,21 @@ Histogram histogram(const Array& x, std::int64_t bins, const HistogramOptions& o
     // Only bins that are nearly as narrow as the dtype's numbers are worth waiting to look at.
     const FloatInfo limits = finfo(dtype);
     const double reach = std::max({-low, high, limits.smallest_normal});
-    const bool are_wide = (high - low) / static_cast<double>(bins) > 4 * limits.eps * reach;
+    const double width = (high - low) / static_cast<double>(bins);
+    const bool are_wide = width > 4 * limits.eps * reach;
     if (reach > limits.max || (!are_wide && !all(diff(edges) > 0))) {
         fail(StatusCode::InvalidArgument,
              "histogram: {} cannot tell {} bins from {} to {} apart. Use fewer bins, another range "
              "or a wider dtype",
              dtype, bins, low, high);
     }
-    return count_between(x, edges, options);
+    // Far from the dtype's precision and from the ends of its range, arithmetic is good enough.
+    const double moderate = std::sqrt(limits.max);
+    const bool are_plain = width > std::max(32 * limits.eps * reach, 1 / moderate) &&
+                           reach < moderate && bins < INT32_MAX;
+    return count_between(
+        x, edges, are_plain ? computed_places(x, edges, low, width) : bisected_places(x, edges),
+        options);
 }
 
 Histogram histogram(const Array& x, const Array& edges, const HistogramOptions& options) {
@@ -112,7 +132,8 @@ Histogram histogram(const Array& x, const Array& edges, const HistogramOptions& 
              "histogram: the edges must ascend, but {} is followed by {}", to_string(edges(place)),
              to_string(edges(place + 1)));
     }
-    return count_between(x, beside("histogram", edges, x), options);
+    const Array own_edges = beside("histogram", edges, x);
+    return count_between(x, own_edges, bisected_places(x, own_edges), options);
 }
 
 }  // namespace keel

@@ -213,7 +213,10 @@ Array Selection::positions(const Node& whole, const Layout& layout, bool skips_s
         picked = picked.valid() ? picked + own : own;
     }
     for (const Pick& pick : picks_) {
-        if (skips_strays && !pick.is_mask)
+        // Beyond an axis that is the whole array, an index is already beyond that.
+        const bool is_whole = picks_.size() == 1 && element_count(pick.covered) == whole.size() &&
+                              layout.strides[pick.axis] == 1;
+        if (skips_strays && !pick.is_mask && !is_whole)
             picked = skipping_strays(picked, pick.index, pick.covered[0]);
     }
     if (shape_->size() == block_.size() && layout.offset == 0) return picked;
