@@ -4,9 +4,15 @@
 #include "ops/operands.hpp"
 #include "ops/primitives.hpp"
 
+#include <keel/creation.hpp>
 #include <keel/elementwise.hpp>
+#include <keel/manipulation.hpp>
 #include <keel/operators.hpp>
+#include <keel/reduction.hpp>
 #include <keel/sorting.hpp>
+
+#include <bit>
+#include <span>
 
 // Kernels sort unsigned keys only, so every order is first put in terms of those.
 
@@ -69,6 +75,42 @@ Array order_of(const Array& x, std::size_t axis, bool descending) {
     return order;
 }
 
+// Something for each group along axis 2 that sorts as the group's first element in that order does.
+Array best_of_groups(const Array& groups, bool largest) {
+    if (largest) return max(groups, 2);
+    if (!is_float(groups.dtype())) return min(groups, 2);
+    // Among floats a NaN would win, where it must come last.
+    return min(KeyCode(groups.dtype(), false).encode(groups + 0), 2);
+}
+
+// The first `k` of order_of() along the middle one of three axes. They all lie in the `k` groups of
+// neighbours whose best elements come first, or among the odd elements after the last group.
+Array first_in_order(const Array& x, std::int64_t k, bool largest) {
+    constexpr std::int64_t least_group = 8;
+    // Fewer elements are sorted in the time that the launches would take.
+    constexpr std::int64_t least_narrowed = 4096;
+    const std::int64_t outer = x.shape(0);
+    const std::int64_t length = x.shape(1);
+    const std::int64_t inner = x.shape(2);
+    // This leaves about as many groups as candidates.
+    const std::int64_t group = std::int64_t{1} << (std::bit_width<std::uint64_t>(length / k) / 2);
+    if (group < least_group || x.size() < least_narrowed || is_complex(x.dtype())) {
+        return at_axis(order_of(x, 1, largest), 1, slice(k));
+    }
+
+    const std::int64_t grouped = length - length % group;
+    const Array groups = reshape(at_axis(x, 1, slice(grouped)), {outer, -1, group, inner});
+    // Candidates stay in their order, so that ties do.
+    const Array chosen = sort(first_in_order(best_of_groups(groups, largest), k, largest), 1);
+    const Array members =
+        reshape(chosen, {outer, k, 1, inner}) * group + coordinates(x, group, 2, 4);
+    const Array odd = coordinates(x, length - grouped, 1, 3) + grouped;
+    const Array candidates = concat({reshape(members, {outer, k * group, inner}),
+                                     broadcast_to(odd, {outer, length - grouped, inner})},
+                                    1);
+    return gather_along(candidates, first_in_order(gather_along(x, candidates, 1), k, largest), 1);
+}
+
 }  // namespace
 
 Array sort(const Array& x, OptionalAxis axis, const SortOptions& options) {
@@ -93,7 +135,14 @@ TopK topk(const Array& x, std::int64_t k, Axis axis, const TopKOptions& options)
              "topk: k is {}, and must be from 0 to {} along axis {} of shape {}", k,
              values.length(), values.axis, x.shape());
     }
-    const Array indices = at_axis(order_of(x, values.axis, options.largest), values.axis, slice(k));
+    Shape shape = x.shape();
+    shape[values.axis] = k;
+    if (element_count(shape) == 0) {
+        return {zeros(shape, x.dtype(), x.session()), zeros(shape, int64, x.session())};
+    }
+    const std::int64_t outer = element_count(Shape(std::span(shape.begin(), values.axis)));
+    const Array indices = reshape(
+        first_in_order(reshape(x, {outer, values.length(), -1}), k, options.largest), shape);
     return {gather_along(x, indices, values.axis), indices};
 }
 
