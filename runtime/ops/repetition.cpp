@@ -85,6 +85,17 @@ Array padding_source(const Array& place, std::int64_t size, PadMode mode) {
     return where(phase < size, phase, period - (repeats_edge ? 1 : 0) - phase);
 }
 
+// Only the margins are gathered, since the rest can be copied in runs.
+Array pad_axis(const Array& x, std::size_t axis, Padding widths, PadMode mode) {
+    if (widths.before == 0 && widths.after == 0) return x;
+    const std::int64_t size = x.shape()[axis];
+    const auto margin = [&](std::int64_t start, std::int64_t width) {
+        const Array places = coordinates(x, width, axis, x.shape().size()) + start;
+        return gather_along(x, padding_source(places, size, mode), axis);
+    };
+    return concat({margin(-widths.before, widths.before), x, margin(size, widths.after)}, axis);
+}
+
 }  // namespace
 
 Array roll(const Array& x, const Dims& shifts, const Axes& axes) {
@@ -154,14 +165,11 @@ Array pad(const Array& x, const std::vector<Padding>& widths, const PadOptions& 
         result.at(std::span<const Index>(middle)) = x;
         return result;
     }
-    if (shape == inner) return x;
-    Array positions = zeros({}, int64, x.session());
+    Array result = x;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        const Array place =
-            coordinates(x, shape[axis], axis, shape.size()) - *middle[axis].slice().start;
-        positions = positions * inner[axis] + padding_source(place, inner[axis], options.mode);
+        result = pad_axis(result, axis, widths[widths.size() == 1 ? 0 : axis], options.mode);
     }
-    return gather(x, positions);
+    return result;
 }
 
 Array pad(const Array& x, std::int64_t width, const PadOptions& options) {
