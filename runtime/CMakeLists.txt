@@ -6,6 +6,7 @@ target_sources(keel_objects PRIVATE
   base/layout.cpp
   base/log.cpp
   base/shape.cpp
+  base/spin_lock.cpp
   base/status.cpp
   base/value.cpp
   base/version.cpp
@@ -29,6 +30,7 @@ target_sources(keel_objects PRIVATE
 
   dispatch/budget.cpp
   dispatch/deferred_check.cpp
+  dispatch/engine.cpp
   dispatch/evaluator.cpp
   dispatch/factor.cpp
   dispatch/fallback.cpp
@@ -40,6 +42,7 @@ target_sources(keel_objects PRIVATE
   dispatch/launcher.cpp
   dispatch/lease.cpp
   dispatch/node.cpp
+  dispatch/node_store.cpp
   dispatch/pinned_memory.cpp
   dispatch/planner.cpp
   dispatch/slice_write.cpp
@@ -48,6 +51,12 @@ target_sources(keel_objects PRIVATE
   session/backends.cpp
   session/contender.cpp
   session/device_list.cpp
+  session/profile/event.cpp
+  session/profile/profiler.cpp
+  session/profile/table.cpp
+  session/profile/trace.cpp
+  session/profile/trace_file.cpp
+  session/profile/whole_run.cpp
   session/report.cpp
   session/selection.cpp
   session/session.cpp

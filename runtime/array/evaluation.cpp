@@ -1,5 +1,6 @@
 #include "array/handle.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/evaluator.hpp"
 
 #include <keel/evaluation.hpp>
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 
 namespace keel {
 namespace {
@@ -27,14 +28,11 @@ std::size_t class_bytes(std::size_t size_class) noexcept {
 
 }  // namespace
 
-Buffer::~Buffer() {
-    if (allocator_ != nullptr) allocator_->recycle(span_);
-}
-
 Allocator::Allocator(Device& device, AllocatorOptions options)
     : device_(device),
       options_(std::move(options)),
-      largest_block_(device.info().max_allocation_bytes) {}
+      largest_block_(device.info().max_allocation_bytes),
+      most_cached_(device.info().memory_bytes / 4) {}
 
 Allocator::~Allocator() {
     release_cached();
@@ -44,7 +42,7 @@ Result<Buffer> Allocator::allocate(std::size_t bytes) {
     if (is_inherited(device_)) return inherited_failure(device_);
     const std::size_t index = size_class(bytes);
     const auto size = static_cast<std::int64_t>(block_bytes(index));
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     if (bytes > largest_block_) {
         return out_of_memory(bytes, "its largest buffer is " + format_bytes(largest_block_),
                              "Split the array.");
@@ -111,19 +109,19 @@ Status Allocator::out_of_memory(std::size_t bytes, std::string_view cause, std::
 // Enough for a program to repeat its largest step, but never much of the device.
 std::uint64_t Allocator::cache_bound() const noexcept {
     constexpr std::uint64_t always = std::uint64_t{64} << 20;
-    return std::min(std::max(always, high_water_), device_.info().memory_bytes / 4);
+    return std::min(std::max(always, high_water_), most_cached_);
 }
 
 void Allocator::recycle(DeviceSpan span) noexcept {
     if (is_inherited(device_)) return;
     const std::size_t index = size_class(span.size);
     const auto size = static_cast<std::int64_t>(block_bytes(index));
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     cache_[index].push_back({span.memory, ++clock_});
     stats_.bytes_in_use -= size;
     in_use_.store(stats_.bytes_in_use, std::memory_order_relaxed);
     stats_.bytes_cached += size;
-    shrink_cache(cache_bound());
+    if (std::cmp_greater(stats_.bytes_cached, cache_bound())) shrink_cache(cache_bound());
 }
 
 void Allocator::shrink_cache(std::uint64_t keep) noexcept {
@@ -148,18 +146,18 @@ void Allocator::shrink_cache(std::uint64_t keep) noexcept {
 
 void Allocator::release_cached() noexcept {
     if (is_inherited(device_)) return;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     shrink_cache(0);
 }
 
 Stats Allocator::stats() const {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     return stats_;
 }
 
 void Allocator::reset_peak() {
     if (is_inherited(device_)) return;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     stats_.peak_bytes = stats_.bytes_in_use;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/spin_lock.hpp"
+
 #include <keel/backend.hpp>
 #include <keel/stats.hpp>
 #include <keel/status.hpp>
@@ -8,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -104,7 +105,8 @@ private:
     Device& device_;
     AllocatorOptions options_;
     std::uint64_t largest_block_;
-    mutable std::mutex mutex_;
+    std::uint64_t most_cached_;
+    mutable SpinLock lock_;
     std::vector<std::vector<CachedBlock>> cache_;  // By size class, oldest first.
     std::vector<std::size_t> block_counts_;        // By size class: in use or cached.
     std::uint64_t clock_ = 0;
@@ -112,5 +114,9 @@ private:
     Stats stats_;
     std::atomic<std::int64_t> in_use_{0};  // A copy of the one in the statistics.
 };
+
+inline Buffer::~Buffer() {
+    if (allocator_ != nullptr) allocator_->recycle(span_);
+}
 
 }  // namespace keel

@@ -122,7 +122,8 @@ Status Executor::launch(const Executable& executable, const kernels::Arguments& 
     };
     Status status = catching(attempt);
     // Drivers allocate for themselves too: for code, and for buffers that they place late.
-    if (status.code() != StatusCode::OutOfMemory || allocator_.stats().bytes_cached == 0) {
+    if (status.ok() || status.code() != StatusCode::OutOfMemory ||
+        allocator_.stats().bytes_cached == 0) {
         return status;
     }
     allocator_.release_cached();
@@ -130,9 +131,7 @@ Status Executor::launch(const Executable& executable, const kernels::Arguments& 
 }
 
 Status Executor::upload(DeviceSpan destination, const void* source) {
-    ++transfers_;
-    bytes_transferred_ += static_cast<std::int64_t>(destination.size);
-    return catching([&]() -> Status {
+    return copy(destination.size, true, [&]() -> Status {
         // The destination may be a recycled block that a queued kernel still reads.
         KEEL_TRY(order(*compute_, *upload_));
         KEEL_TRY(upload_->upload(destination, source));
@@ -144,13 +143,49 @@ Status Executor::upload(DeviceSpan destination, const void* source) {
 }
 
 Status Executor::download(void* destination, DeviceSpan source) {
-    ++transfers_;
-    bytes_transferred_ += static_cast<std::int64_t>(source.size);
-    return catching([&]() -> Status {
+    return copy(source.size, false, [&]() -> Status {
         KEEL_TRY(order(*compute_, *download_));
         KEEL_TRY(download_->download(destination, source));
         return download_->synchronize();
     });
+}
+
+Status Executor::copy(std::size_t bytes, bool is_upload, FunctionRef<Status()> work) {
+    ++transfers_;
+    bytes_transferred_ += static_cast<std::int64_t>(bytes);
+    if (!is_observed()) return catching(work);
+    Activity activity{.is_upload = is_upload, .bytes_copied = bytes};
+    KEEL_TRY(measure(activity, [&] { return catching(work); }));
+    report(activity);
+    return {};
+}
+
+Status Executor::measure(Activity& activity, FunctionRef<Status()> work) {
+    KEEL_TRY(synchronize());
+    activity.device = device_->info().id;
+    const std::int64_t builds = device_->source_builds();
+    activity.start = Activity::Clock::now();
+    KEEL_TRY(work());
+    // A device with a queue builds or loads a kernel's code in the call that first launches it.
+    const bool is_new = activity.compiling.count() > 0 || device_->source_builds() != builds;
+    if (activity.kernel != nullptr && is_new && !uses_host_memory()) {
+        const Activity::Clock::time_point queued = Activity::Clock::now();
+        activity.compiling += queued - std::exchange(activity.start, queued);
+    }
+    // Work that has been queued must count as done. If this fails, the device is lost, and the next
+    // call says so.
+    std::ignore = synchronize();
+    activity.end = Activity::Clock::now();
+    return {};
+}
+
+void Executor::report(const Activity& activity) noexcept {
+    for (Observer* observer : observers_) {
+        std::ignore = catching([&] {
+            observer->observe(activity);
+            return Status();
+        });
+    }
 }
 
 Status Executor::adopt_native_work() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/function_ref.hpp"
 #include "device/allocator.hpp"
+#include "device/observer.hpp"
 
 #include <keel/backend.hpp>
 #include <keel/stats.hpp>
@@ -10,6 +12,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace keel {
 
@@ -51,12 +54,21 @@ public:
     /// Thread-safe.
     Status synchronize();
 
+    /// The observer is told of each copy, and of what report() is given, until it is removed.
+    void add_observer(Observer& observer) { observers_.push_back(&observer); }
+    void remove_observer(Observer& observer) noexcept { std::erase(observers_, &observer); }
+    bool is_observed() const noexcept { return !observers_.empty(); }
+    void report(const Activity& activity) noexcept;
+    /// Waits before and after `work`, which queues something here, and notes where and when it ran.
+    Status measure(Activity& activity, FunctionRef<Status()> work);
+
 private:
     Executor(std::shared_ptr<Device> device, const ExecutorOptions& options);
 
     Status initialize(const ExecutorOptions& options);
     Status create_streams(const ExecutorOptions& options);
     Status allocate_scratch(const ExecutorOptions& options);
+    Status copy(std::size_t bytes, bool is_upload, FunctionRef<Status()> work);
 
     std::shared_ptr<Device> device_;
     std::unique_ptr<Stream> compute_;
@@ -64,6 +76,7 @@ private:
     std::unique_ptr<Stream> download_;
     Allocator allocator_;
     Buffer scratch_;
+    std::vector<Observer*> observers_;
     std::int64_t builds_before_;
     std::int64_t transfers_ = 0;
     std::int64_t bytes_transferred_ = 0;

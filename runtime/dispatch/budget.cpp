@@ -2,6 +2,7 @@
 
 #include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/evaluator.hpp"
 #include "dispatch/pinned_memory.hpp"
 
 #include <algorithm>

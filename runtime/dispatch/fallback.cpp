@@ -37,8 +37,9 @@ Result<Mirror> make_mirror(Executor& away, const Dims& extents, DType dtype,
 
 }  // namespace
 
-Status launch_elsewhere(Executor& home, Executor& away, const Executable& executable,
-                        const kernels::Kernel& kernel, const kernels::Arguments& arguments) {
+Status launch_elsewhere(Executor& home, Executor& away, const kernels::Kernel& kernel,
+                        const kernels::Arguments& arguments,
+                        FunctionRef<Status(const kernels::Arguments&)> launch) {
     kernels::Arguments moved = arguments;
     std::vector<Mirror> inputs;
     for (std::size_t i = 0; i < moved.inputs.size(); ++i) {
@@ -64,7 +65,7 @@ Status launch_elsewhere(Executor& home, Executor& away, const Executable& execut
 
     // Only now, since the two parts of a complex output must share one mirror.
     if (needs_lowering(kernel)) moved = lowered(kernel, moved);
-    KEEL_TRY(away.launch(executable, moved));
+    KEEL_TRY(launch(moved));
     for (const Mirror& output : outputs) {
         KEEL_TRY(copy_between(away, output.copy.span(), home, output.original));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/function_ref.hpp"
 #include "device/executor.hpp"
 #include "kernels/kernel.hpp"
 
@@ -7,9 +8,10 @@
 
 namespace keel::graph {
 
-/// Runs a kernel whose operands are on `home` with an executable of `away`: copies over the part
-/// of each operand that the kernel can reach, launches it there, and copies the outputs back.
-Status launch_elsewhere(Executor& home, Executor& away, const Executable& executable,
-                        const kernels::Kernel& kernel, const kernels::Arguments& arguments);
+/// Runs a kernel whose operands are on `home` on `away`: copies over the part of each operand that
+/// the kernel can reach, calls `launch` with arguments there, and copies the outputs back.
+Status launch_elsewhere(Executor& home, Executor& away, const kernels::Kernel& kernel,
+                        const kernels::Arguments& arguments,
+                        FunctionRef<Status(const kernels::Arguments&)> launch);
 
 }  // namespace keel::graph

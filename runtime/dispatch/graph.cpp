@@ -11,46 +11,49 @@
 namespace keel::graph {
 namespace {
 
-NodeRef make(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape, Operation operation,
-             Inputs inputs = {}) {
-    if (element_count(shape) == 0) return Node::make(std::move(engine), dtype, shape, Data{});
-    NodeRef node =
-        Node::make(std::move(engine), dtype, shape, std::move(operation), std::move(inputs));
+template <typename Kind>
+NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape, Kind operation,
+             Inputs&& inputs = {}) {
+    if (element_count(shape) == 0) return Node::make(engine, dtype, shape, Data{});
+    NodeRef node = Node::make(engine, dtype, shape, std::move(operation), std::move(inputs));
     enforce_budget(*node);
     return node;
 }
 
-NodeRef make_view(NodeRef source, const Shape& shape, Layout layout) {
-    // The lock keeps evaluation from changing the source, or from missing one of its views.
-    const std::shared_ptr<Engine> engine = source->engine();
-    const std::lock_guard lock(engine->mutex());
+NodeRef make_view(NodeRef viewed, const Shape& shape, const Layout& layout) {
+    Inputs inputs{std::move(viewed)};  // Before the lock, which must not outlive the engine.
+    NodeRef& source = inputs[0];
+    const std::shared_ptr<Engine>& engine = source->engine();
     const DType dtype = source->dtype();
+    // The lock keeps evaluation from changing the source, or from missing one of its views.
+    const std::lock_guard lock(engine->mutex());
     if (source->is<Constant>()) return Node::make(engine, dtype, shape, source->as<Constant>());
 
+    View view{layout};
     while (source->is<View>()) {
         std::optional<Layout> both =
-            compose(shape, layout, source->shape(), source->as<View>().layout);
+            compose(shape, view.layout, source->shape(), source->as<View>().layout);
         if (!both) break;
-        layout = *std::move(both);
+        view.layout = *std::move(both);
         source = NodeRef(source->input(0));
     }
-    if (shape == source->shape() && is_dense(shape, layout.strides)) return source;
-    return Node::make(engine, dtype, shape, View{std::move(layout)}, {std::move(source)});
+    if (shape == source->shape() && is_dense(shape, view.layout.strides)) return std::move(source);
+    return Node::make(engine, dtype, shape, std::move(view), std::move(inputs));
 }
 
 }  // namespace
 
-NodeRef constant(std::shared_ptr<Engine> engine, const Shape& shape, Value value) {
+NodeRef constant(const std::shared_ptr<Engine>& engine, const Shape& shape, Value value) {
     if (is_complex(value.dtype)) {
         return elementwise(
             kernels::Opcode::MakeComplex, value.dtype,
             {constant(engine, shape, value.real()), constant(engine, shape, value.imag())});
     }
-    return make(std::move(engine), value.dtype, shape, Constant{value.bits});
+    return make(engine, value.dtype, shape, Constant{value.bits});
 }
 
-NodeRef iota(std::shared_ptr<Engine> engine, const Shape& shape) {
-    return make(std::move(engine), int64, shape, Iota{});
+NodeRef iota(const std::shared_ptr<Engine>& engine, const Shape& shape) {
+    return make(engine, int64, shape, Iota{});
 }
 
 NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs operands) {
@@ -136,8 +139,10 @@ NodeRef update(NodeRef base, const Layout& layout, NodeRef value) {
 }
 
 Strided unview(Node& node) {
-    const std::lock_guard lock(node.engine()->mutex());
-    if (node.is<View>()) return {NodeRef(node.input(0)), node.as<View>().layout};
+    if (node.is<View>()) {
+        const std::lock_guard lock(node.engine()->mutex());
+        if (node.is<View>()) return {NodeRef(node.input(0)), node.as<View>().layout};
+    }
     return {NodeRef(node), dense_layout(node.shape())};
 }
 

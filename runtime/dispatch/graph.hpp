@@ -15,8 +15,8 @@
 
 namespace keel::graph {
 
-NodeRef constant(std::shared_ptr<Engine> engine, const Shape& shape, Value value);
-NodeRef iota(std::shared_ptr<Engine> engine, const Shape& shape);
+NodeRef constant(const std::shared_ptr<Engine>& engine, const Shape& shape, Value value);
+NodeRef iota(const std::shared_ptr<Engine>& engine, const Shape& shape);
 
 /// The operands have one shape, and `dtype` is the result's.
 NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs operands);

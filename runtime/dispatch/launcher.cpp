@@ -7,7 +7,9 @@
 #include "kernels/lowering/lowering.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,7 +23,31 @@ bool lacks_float64(const Device& device, const kernels::Kernel& kernel) noexcept
            (uses_dtype(kernel, float64) || uses_dtype(kernel, complex128));
 }
 
+template <typename T>
+    requires std::has_unique_object_representations_v<T>
+bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) noexcept {
+    return a.size() == b.size() &&
+           (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+}
+
+bool same_program(const kernels::Program& a, const kernels::Program& b) noexcept {
+    const auto& [code, results, literals] = a;
+    return same_bytes(code, b.code) && same_bytes(results, b.results) &&
+           same_bytes(literals, b.literals);
+}
+
 }  // namespace
+
+// As operator==, which compares field by field, and takes several times as long. The names are
+// bound so that a new member cannot be forgotten.
+bool Launcher::SameKernel::operator()(const kernels::Kernel& a,
+                                      const kernels::Kernel& b) const noexcept {
+    const auto& [kind, inputs, outputs, scalars, body, combiner, finish, routine] = a;
+    return kind == b.kind && combiner == b.combiner && routine == b.routine &&
+           same_program(body, b.body) && same_program(finish, b.finish) &&
+           same_bytes(inputs, b.inputs) && same_bytes(outputs, b.outputs) &&
+           same_bytes(scalars, b.scalars);
+}
 
 Launcher::Launcher(Executor& executor, FallbackPolicy policy)
     : executor_(executor), policy_(std::move(policy)) {}
@@ -32,30 +58,56 @@ Launcher::~Launcher() {
 }
 
 Status Launcher::launch(const kernels::Kernel& kernel, const kernels::Arguments& arguments) {
+    if (recent_ == nullptr || !SameKernel()(recent_->first, kernel)) KEEL_TRY(look_up(kernel));
+    Compiled& compiled = recent_->second;
+    if (compiled.falls_back) {
+        write_log(LogLevel::Info, "{} left a {} over {} to {}", executor_.device().info().id,
+                  title(kernel), arguments.extents, fallback_->device().info().id);
+        KEEL_TRY(launch_elsewhere(
+            executor_, *fallback_, kernel, arguments,
+            [&](const kernels::Arguments& moved) { return run(*fallback_, arguments, moved); }));
+        ++fallbacks_;
+    } else if (compiled.is_lowered) {
+        KEEL_TRY(run(executor_, arguments, lowered(kernel, arguments)));
+    } else {
+        KEEL_TRY(run(executor_, arguments, arguments));
+    }
+    compiled.last_use = ++launches_;
+    compiled.compiling = {};
+    return {};
+}
+
+Status Launcher::look_up(const kernels::Kernel& kernel) {
     auto entry = cache_.find(kernel);
     if (entry == cache_.end()) {
+        recent_ = nullptr;
         if (cache_.size() >= max_cached_kernels) KEEL_TRY(evict_older_half());
+        const Activity::Clock::time_point start = Activity::Clock::now();
         const bool is_lowered = needs_lowering(kernel);
         Result<Compiled> fresh =
             compile(simplified(is_lowered ? lowered(simplified(kernel)) : kernel));
         KEEL_TRY(fresh);
         fresh->is_lowered = is_lowered;
+        fresh->serial = compilations_ + 1;
+        fresh->compiling = Activity::Clock::now() - start;
         entry = cache_.emplace(kernel, *std::move(fresh)).first;
         ++compilations_;
     }
+    recent_ = &*entry;
+    return {};
+}
 
-    Compiled& compiled = entry->second;
-    if (compiled.falls_back) {
-        write_log(LogLevel::Info, "{} left a {} over {} to {}", executor_.device().info().id,
-                  title(kernel), arguments.extents, fallback_->device().info().id);
-        KEEL_TRY(launch_elsewhere(executor_, *fallback_, *compiled.executable, kernel, arguments));
-        ++fallbacks_;
-    } else if (compiled.is_lowered) {
-        KEEL_TRY(executor_.launch(*compiled.executable, lowered(kernel, arguments)));
-    } else {
-        KEEL_TRY(executor_.launch(*compiled.executable, arguments));
-    }
-    compiled.last_use = ++launches_;
+Status Launcher::run(Executor& executor, const kernels::Arguments& arguments,
+                     const kernels::Arguments& actual) {
+    const Compiled& compiled = recent_->second;
+    const auto launch = [&] { return executor.launch(*compiled.executable, actual); };
+    if (!executor_.is_observed()) return launch();
+    Activity activity{.kernel = &recent_->first,
+                      .arguments = &arguments,
+                      .serial = compiled.serial,
+                      .compiling = compiled.compiling};
+    KEEL_TRY(executor.measure(activity, launch));
+    executor_.report(activity);
     return {};
 }
 

@@ -39,9 +39,20 @@ private:
         std::unique_ptr<Executable> executable;
         bool falls_back = false;
         bool is_lowered = false;
+        std::int64_t serial = 0;
         std::int64_t last_use = 0;
+        Activity::Clock::duration compiling{};  ///< Until its first launch.
     };
+    struct SameKernel {
+        bool operator()(const kernels::Kernel& a, const kernels::Kernel& b) const noexcept;
+    };
+    using Cache = std::unordered_map<kernels::Kernel, Compiled, kernels::KernelHash, SameKernel>;
 
+    /// Points `recent_` at the kernel's entry.
+    Status look_up(const kernels::Kernel& kernel);
+    /// Launches the recent kernel with `actual`, which stands for the caller's `arguments`.
+    Status run(Executor& executor, const kernels::Arguments& arguments,
+               const kernels::Arguments& actual);
     Result<Compiled> compile(const kernels::Kernel& kernel);
     Status prepare_fallback(const kernels::Kernel& kernel);
     Status evict_older_half();
@@ -49,7 +60,8 @@ private:
     Executor& executor_;
     FallbackPolicy policy_;
     std::unique_ptr<Executor> fallback_;
-    std::unordered_map<kernels::Kernel, Compiled, kernels::KernelHash> cache_;
+    Cache cache_;
+    Cache::value_type* recent_ = nullptr;
     std::int64_t launches_ = 0;
     std::int64_t compilations_ = 0;
     std::int64_t fallbacks_ = 0;

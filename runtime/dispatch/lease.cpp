@@ -3,6 +3,7 @@
 #include "base/failure.hpp"
 #include "base/try.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/evaluator.hpp"
 #include "dispatch/graph.hpp"
 
 #include <algorithm>

@@ -7,9 +7,48 @@
 
 #include <algorithm>
 #include <mutex>
+#include <new>
 #include <tuple>
 
 namespace keel::graph {
+namespace {
+
+// Fails in a forked child that has lost the device, where the holder may be a thread of the parent.
+bool acquire(NodeStore& store, const Engine& engine) noexcept {
+    if (store.lock.try_lock()) return true;
+    if (engine.is_inherited()) return false;
+    store.lock.lock();
+    return true;
+}
+
+// A maths function of complex numbers is lowered to a hundred instructions or two.
+std::uint8_t weight_of(const Operation& operation, DType dtype) noexcept {
+    if (std::holds_alternative<Data>(operation)) return 0;
+    const auto* elementwise = std::get_if<Elementwise>(&operation);
+    const bool is_long =
+        elementwise != nullptr && is_complex(dtype) && traits(elementwise->opcode).cost > 1;
+    return is_long ? 24 : 1;
+}
+
+std::span<const NodeRef> used(const Inputs& inputs) noexcept {
+    std::size_t count = 0;
+    while (count < inputs.size() && inputs[count].get() != nullptr) ++count;
+    return std::span(inputs).first(count);
+}
+
+template <typename Kind>
+std::shared_ptr<const Checks> checks_for(const Kind& operation, const Inputs& own_inputs) {
+    std::span<const NodeRef> inputs = used(own_inputs);
+    if constexpr (std::is_same_v<Kind, Operation>) {
+        if (const auto* concat = std::get_if<Concat>(&operation)) inputs = concat->pieces;
+    }
+    for (const NodeRef& input : inputs) {
+        if (input->checks()) return inherited_checks(inputs);
+    }
+    return nullptr;
+}
+
+}  // namespace
 
 Loan::~Loan() {
     if (lender_->engine()->executor().wait_for(borrower_.executor()).ok()) return;
@@ -17,46 +56,133 @@ Loan::~Loan() {
     std::ignore = borrower_.executor().synchronize();
 }
 
-void NodeRef::drop(Node* node) noexcept {
+template <typename Kind>
+Node::Node(NodeStore& store, DType dtype, const Shape& shape, Kind&& operation, Inputs&& inputs)
+    : store_(store),
+      dtype_(dtype),
+      width_(static_cast<std::uint8_t>(traits(dtype).bytes)),
+      size_(element_count(shape)),
+      shape_(shape),
+      own_inputs_(std::move(inputs)),
+      operation_(std::forward<Kind>(operation)) {
+    kind_.store(static_cast<std::uint8_t>(operation_.index()), std::memory_order_relaxed);
+    own_weight_ = weight_of(operation_, dtype);
+    if (auto* concat = std::get_if<Concat>(&operation_)) {
+        inputs_ = concat->pieces;
+    } else {
+        inputs_ = std::span(own_inputs_).first(used(own_inputs_).size());
+    }
+    if (std::holds_alternative<Update>(operation_)) {
+        writes_in_a_row_ = 1 + (input(0).is<Update>() ? input(0).writes_in_a_row_ : 0);
+    }
+}
+
+template <typename Kind>
+NodeRef Node::create(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                     Kind&& operation, Inputs&& inputs) {
+    std::shared_ptr<const Checks> checks = checks_for(operation, inputs);
+    NodeStore& store = engine->nodes();
+    if (!acquire(store, *engine)) throw Error(inherited_failure(engine->executor().device()));
+    const std::lock_guard lock(store.lock, std::adopt_lock);
+    const auto give_back = [&](void* unused) { store.give_back(unused); };
+    std::unique_ptr<void, decltype(give_back)> memory(store.take(), give_back);
+    NodeRef node = NodeRef::adopt(new (memory.get()) Node(
+        store, dtype, shape, std::forward<Kind>(operation), std::move(inputs)));
+    std::ignore = memory.release();
+    node->checks_ = std::move(checks);
+    if (store.node_count++ == 0) store.engine = engine;
+    store.weight += node->own_weight_;
+
+    // The sum counts shared inputs once for each path to them, and so may double at every step.
+    std::int64_t weight = node->own_weight_;
+    for (std::size_t i = 0; i < node->inputs_.size(); ++i) {
+        if (!repeats_input(*node, i)) weight += node->input(i).weight();
+    }
+    node->set_weight(std::min(weight, store.weight));
+    node->link();
+    return node;
+}
+
+NodeRef Node::make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                   Operation&& operation, Inputs&& inputs) {
+    return create(engine, dtype, shape, std::move(operation), std::move(inputs));
+}
+
+NodeRef Node::make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                   Constant operation, Inputs&& inputs) {
+    return create(engine, dtype, shape, operation, std::move(inputs));
+}
+
+NodeRef Node::make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                   Elementwise operation, Inputs&& inputs) {
+    return create(engine, dtype, shape, operation, std::move(inputs));
+}
+
+NodeRef Node::make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                   View&& operation, Inputs&& inputs) {
+    return create(engine, dtype, shape, std::move(operation), std::move(inputs));
+}
+
+void Node::destroy(Node* node) noexcept {
+    NodeStore& store = node->store_;
     Node* dead = nullptr;
-    const auto let_go = [&](Node* held) {
-        if (held != nullptr && held->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-            held->next_dead_ = std::exchange(dead, held);
+    if (!node->inputs_.empty()) {
+        if (!acquire(store, *store.engine)) return;
+        dead = node->release_inputs();
+        store.lock.unlock();
+    }
+    node->next_dead_ = dead;
+    bury(node);
+}
+
+Node* Node::release_inputs() noexcept {
+    Node* waiting = nullptr;
+    const auto release = [&](Node& user) {
+        user.unlink();
+        for (NodeRef& reference : std::exchange(user.inputs_, {})) {
+            Node* const input = reference.release();
+            // Only try_retain() can add to a last reference, and that needs the lock too.
+            if (input->references() > 1 &&
+                input->references_.fetch_sub(1, std::memory_order_acq_rel) > 1) {
+                continue;
+            }
+            input->next_dead_ = std::exchange(waiting, input);
         }
     };
-    let_go(node);
+    release(*this);
+    Node* dead = nullptr;
+    while (waiting != nullptr) {
+        Node* const node = std::exchange(waiting, waiting->next_dead_);
+        release(*node);
+        node->next_dead_ = std::exchange(dead, node);
+    }
+    return dead;
+}
+
+void Node::bury(Node* dead) noexcept {
+    struct Remains {
+        Remains* next;
+    };
+    NodeStore& store = dead->store_;
+    Remains* remains = nullptr;
+    std::int64_t weight = 0;
+    // Without the lock, since buffers, loans and checks take locks and drop other nodes.
     while (dead != nullptr) {
-        Node* const doomed = std::exchange(dead, dead->next_dead_);
-        doomed->unlink();
-        for (NodeRef& input : doomed->inputs_) let_go(input.release());
-        if (auto* concat = std::get_if<Concat>(&doomed->operation_)) {
-            for (NodeRef& piece : concat->pieces) let_go(piece.release());
-        }
-        delete doomed;
+        Node* const node = std::exchange(dead, dead->next_dead_);
+        weight += node->own_weight_;
+        node->~Node();
+        remains = new (static_cast<void*>(node)) Remains{remains};
     }
-}
 
-NodeRef Node::make(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape,
-                   Operation operation, Inputs inputs) {
-    return NodeRef::adopt(
-        new Node(std::move(engine), dtype, shape, std::move(operation), std::move(inputs)));
-}
-
-Node::Node(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape, Operation&& operation,
-           Inputs&& inputs)
-    : engine_(std::move(engine)),
-      dtype_(dtype),
-      shape_(shape),
-      size_(element_count(shape)),
-      operation_(std::move(operation)),
-      inputs_(std::move(inputs)),
-      checks_(inherited_checks(this->inputs())) {
-    std::int64_t total = own_weight();
-    for (std::size_t i = 0; i < this->inputs().size(); ++i) {
-        if (!repeats_input(*this, i)) total += input(i).weight();
+    std::shared_ptr<Engine> last_use;  // It may own the store, so it goes after the lock.
+    if (!acquire(store, *store.engine)) return;
+    const std::lock_guard lock(store.lock, std::adopt_lock);
+    store.weight -= weight;
+    while (remains != nullptr) {
+        store.give_back(std::exchange(remains, remains->next));
+        --store.node_count;
     }
-    set_weight(total);
-    link();
+    if (store.node_count == 0) last_use = std::move(store.engine);
 }
 
 void Node::add_check(std::shared_ptr<DeferredCheck> check) {
@@ -65,19 +191,7 @@ void Node::add_check(std::shared_ptr<DeferredCheck> check) {
     checks_ = std::move(more);
 }
 
-// A maths function of complex numbers is lowered to a hundred instructions or two.
-std::int64_t Node::own_weight() const noexcept {
-    if (is<Data>()) return 0;
-    const auto* elementwise = std::get_if<Elementwise>(&operation_);
-    return elementwise != nullptr && is_complex(dtype_) && traits(elementwise->opcode).cost > 1 ? 24
-                                                                                                : 1;
-}
-
-std::size_t Node::bytes() const noexcept {
-    return static_cast<std::size_t>(size_) * traits(dtype_).bytes;
-}
-
-MemoryHandle Node::memory() const {
+MemoryHandle Node::others_memory() const {
     const Data& data = as<Data>();
     if (data.foreign) throw_if_failed(data.foreign->loss);
     return (data.loan ? data.loan->lender().as<Data>() : data).buffer.memory();
@@ -87,11 +201,17 @@ Buffer Node::take_buffer() {
     return std::move(std::get<Data>(operation_).buffer);
 }
 
-void Node::become_data(Buffer buffer) noexcept {
-    unlink();
-    operation_ = Operation(Data{.buffer = std::move(buffer)});
-    inputs_ = {};
+void Node::become_data(Buffer&& buffer) noexcept {
+    Node* dead = nullptr;
+    {
+        const std::lock_guard lock(store_.lock);
+        dead = release_inputs();
+        store_.weight -= std::exchange(own_weight_, 0);
+    }
+    operation_.emplace<Data>().buffer = std::move(buffer);
+    kind_.store(index_of<Data>(), std::memory_order_relaxed);
     set_weight(0);
+    if (dead != nullptr) bury(dead);
 }
 
 bool Node::try_retain() noexcept {
@@ -101,9 +221,9 @@ bool Node::try_retain() noexcept {
     return count != 0;
 }
 
-std::vector<NodeRef> Node::retain_list(Engine& engine, Node* const& head, Links Node::* links) {
+std::vector<NodeRef> Node::retain_list(NodeStore& store, Node* const& head, Links Node::* links) {
     std::vector<NodeRef> found;  // Before the lock, which dropping a node takes too.
-    const std::lock_guard lock(engine.list_mutex());
+    const std::lock_guard lock(store.lock);
     for (Node* node = head; node != nullptr; node = (node->*links).next) {
         found.emplace_back();
         // A node without references is being destroyed on another thread.
@@ -118,40 +238,40 @@ std::vector<NodeRef> Node::retain_list(Engine& engine, Node* const& head, Links 
 }
 
 std::vector<NodeRef> Node::all_pending(Engine& engine) {
-    return retain_list(engine, engine.first_pending(), &Node::among_pending_);
+    return retain_list(engine.nodes(), engine.nodes().first_pending, &Node::among_pending_);
 }
 
 std::vector<NodeRef> Node::views() const {
-    return retain_list(*engine_, first_view_, &Node::among_views_);
+    return retain_list(store_, first_view_, &Node::among_views_);
 }
 
 void Node::move_view_to(Node& source) noexcept {
+    NodeRef other(source);  // Before the lock, which dropping the old source may take.
+    const std::lock_guard lock(store_.lock);
     unlink();
-    inputs_[0] = NodeRef(source);
+    std::swap(inputs_[0], other);
     link();
 }
 
 void Node::link() noexcept {
-    if (inputs().empty() || engine_->is_inherited()) return;
+    if (inputs_.empty()) return;
     const auto join = [this](Node*& head, Links Node::* links) {
         this->*links = {nullptr, head};
         if (head != nullptr) (head->*links).previous = this;
         head = this;
     };
-    const std::lock_guard lock(engine_->list_mutex());
-    join(engine_->first_pending(), &Node::among_pending_);
+    join(store_.first_pending, &Node::among_pending_);
     if (is<View>() || is<Gather>()) join(inputs_[0]->first_view_, &Node::among_views_);
 }
 
 void Node::unlink() noexcept {
-    if (inputs().empty() || engine_->is_inherited()) return;
+    if (inputs_.empty()) return;
     const auto leave = [this](Node*& head, Links Node::* links) {
         const auto [previous, next] = this->*links;
         (previous != nullptr ? (previous->*links).next : head) = next;
         if (next != nullptr) (next->*links).previous = previous;
     };
-    const std::lock_guard lock(engine_->list_mutex());
-    leave(engine_->first_pending(), &Node::among_pending_);
+    leave(store_.first_pending, &Node::among_pending_);
     if (is<View>() || is<Gather>()) leave(inputs_[0]->first_view_, &Node::among_views_);
 }
 

@@ -4,6 +4,7 @@
 #include "base/shape_rules.hpp"
 #include "device/allocator.hpp"
 #include "dispatch/marks.hpp"
+#include "dispatch/node_store.hpp"
 #include "kernels/kernel.hpp"
 
 #include <keel/dtype.hpp>
@@ -15,6 +16,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -36,9 +38,7 @@ public:
         std::swap(node_, other.node_);
         return *this;
     }
-    ~NodeRef() {
-        if (node_ != nullptr) drop(node_);
-    }
+    ~NodeRef();
 
     /// Takes over a reference that release() gave up.
     static NodeRef adopt(Node* node) noexcept {
@@ -53,8 +53,6 @@ public:
     Node* operator->() const noexcept { return node_; }
 
 private:
-    static void drop(Node* node) noexcept;
-
     Node* node_ = nullptr;
 };
 
@@ -147,21 +145,29 @@ using Checks = std::vector<std::shared_ptr<DeferredCheck>>;
 /// An immutable value: either its elements, or how to compute them from other nodes of the same
 /// engine. Evaluation turns the second into the first, and drops the inputs.
 ///
-/// The engine, dtype, shape, weight and checks may be read at any time. Everything else needs the
-/// engine's lock, once another thread may have the node.
+/// The engine, dtype, shape, weight and checks may be read at any time, and so may the kind, which
+/// changes only to Data. Everything else needs the engine's lock, once another thread may have the
+/// node.
 class Node {
 public:
     /// Unused inputs are null, and come last.
-    static NodeRef make(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape,
-                        Operation operation, Inputs inputs = {});
+    static NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                        Operation&& operation, Inputs&& inputs = {});
+    // The commonest kinds are built in place.
+    static NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                        Constant operation, Inputs&& inputs = {});
+    static NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                        Elementwise operation, Inputs&& inputs);
+    static NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                        View&& operation, Inputs&& inputs);
     Node(const Node&) = delete;
     Node& operator=(const Node&) = delete;
 
-    const std::shared_ptr<Engine>& engine() const noexcept { return engine_; }
+    const std::shared_ptr<Engine>& engine() const noexcept { return store_.engine; }
     DType dtype() const noexcept { return dtype_; }
     const Shape& shape() const noexcept { return shape_; }
     std::int64_t size() const noexcept { return size_; }
-    std::size_t bytes() const noexcept;
+    std::size_t bytes() const noexcept { return static_cast<std::size_t>(size_) * width_; }
 
     /// What must hold for the elements to be right: its inputs' checks, and its own. Null for none.
     const std::shared_ptr<const Checks>& checks() const noexcept { return checks_; }
@@ -169,28 +175,34 @@ public:
     void add_check(std::shared_ptr<DeferredCheck> check);
 
     /// What the node counts for in the budget: 1 if it is pending, or more if it is much code.
-    std::int64_t own_weight() const noexcept;
+    std::int64_t own_weight() const noexcept { return own_weight_; }
     /// An upper bound on the sum of that over this node's graph.
     std::int64_t weight() const noexcept { return weight_.load(std::memory_order_relaxed); }
     void set_weight(std::int64_t weight) noexcept {
         weight_.store(weight, std::memory_order_relaxed);
     }
+    /// How many pending Update nodes, each the base of the next, ended with this one when it was
+    /// made.
+    int writes_in_a_row() const noexcept { return writes_in_a_row_; }
     /// From handles and from other nodes. Another thread can raise it only if it holds one.
     int references() const noexcept { return references_.load(std::memory_order_acquire); }
 
     template <typename Kind>
     bool is() const noexcept {
-        return std::holds_alternative<Kind>(operation_);
+        return kind_.load(std::memory_order_relaxed) == index_of<Kind>();
     }
     template <typename Kind>
     const Kind& as() const {
         return std::get<Kind>(operation_);
     }
-    std::span<const NodeRef> inputs() const noexcept;
-    Node& input(std::size_t index) const noexcept { return *inputs()[index]; }
+    std::span<const NodeRef> inputs() const noexcept { return inputs_; }
+    Node& input(std::size_t index) const noexcept { return *inputs_[index]; }
 
     /// Of a Data node. Throws if its elements were lost.
-    MemoryHandle memory() const;
+    MemoryHandle memory() const {
+        const Data& data = as<Data>();
+        return data.buffer ? data.buffer.memory() : others_memory();
+    }
     bool is_leased() const noexcept {
         const Data* data = std::get_if<Data>(&operation_);
         return data != nullptr && data->foreign && !data->foreign->owner;
@@ -201,7 +213,7 @@ public:
     }
     /// Leaves a Data node without its elements, so nothing may read it afterwards.
     Buffer take_buffer();
-    void become_data(Buffer buffer) noexcept;
+    void become_data(Buffer&& buffer) noexcept;
 
     /// The nodes of an engine that have inputs, oldest first.
     static std::vector<NodeRef> all_pending(Engine& engine);
@@ -215,37 +227,65 @@ public:
 private:
     friend class NodeRef;
 
-    Node(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape, Operation&& operation,
-         Inputs&& inputs);
-    ~Node() = default;
-
-    /// A node's place in a list. Lists have a lock of their own, because nodes die on any thread.
+    /// A node's place in a list. Lists have the store's lock, because nodes die on any thread.
     struct Links {
         Node* previous = nullptr;
         Node* next = nullptr;
     };
 
-    static std::vector<NodeRef> retain_list(Engine& engine, Node* const& head, Links Node::* links);
+    template <typename Kind, std::uint8_t Index = 0>
+    static constexpr std::uint8_t index_of() noexcept {
+        if constexpr (std::is_same_v<Kind, std::variant_alternative_t<Index, Operation>>) {
+            return Index;
+        } else {
+            return index_of<Kind, Index + 1>();
+        }
+    }
+
+    template <typename Kind>
+    static NodeRef create(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                          Kind&& operation, Inputs&& inputs);
+    template <typename Kind>
+    Node(NodeStore& store, DType dtype, const Shape& shape, Kind&& operation, Inputs&& inputs);
+    ~Node() = default;
+
+    /// Frees a node that has no references, and all that only it has kept.
+    static void destroy(Node* node) noexcept;
+    /// Frees a list of nodes that have let go of their inputs.
+    static void bury(Node* dead) noexcept;
+    MemoryHandle others_memory() const;
+    static std::vector<NodeRef> retain_list(NodeStore& store, Node* const& head,
+                                            Links Node::* links);
+
+    // These need the store's lock.
     bool try_retain() noexcept;
+    /// Returns the nodes that die of it, as a list for bury().
+    Node* release_inputs() noexcept;
     /// Joins or leaves the engine's pending nodes and, for a view, its source's views.
     void link() noexcept;
     void unlink() noexcept;
 
-    std::shared_ptr<Engine> engine_;  // First, so that it outlives the buffer.
+    // What every walk reads comes first.
+    NodeStore& store_;
     std::atomic<int> references_{1};
+    std::atomic<std::uint8_t> kind_{0};  // The index of `operation_`.
     DType dtype_;
-    Shape shape_;
+    std::uint8_t width_;
+    std::uint8_t own_weight_ = 0;
+    std::span<NodeRef> inputs_;  // Of `own_inputs_`, or of a Concat's pieces.
     std::int64_t size_;
-    Operation operation_;
-    Inputs inputs_;
-    std::shared_ptr<const Checks> checks_;
-    std::atomic<std::int64_t> weight_{0};
     mutable Marks marks_;
 
+    std::atomic<std::int64_t> weight_{0};
+    int writes_in_a_row_ = 0;
+    std::shared_ptr<const Checks> checks_;
     Node* first_view_ = nullptr;
     Links among_views_;
     Links among_pending_;
     Node* next_dead_ = nullptr;
+    Shape shape_;  // Its copy alone can throw, and so comes before anything is taken over.
+    Inputs own_inputs_;
+    Operation operation_;
 };
 
 inline NodeRef::NodeRef(Node& node) noexcept : node_(&node) {
@@ -256,11 +296,10 @@ inline NodeRef::NodeRef(const NodeRef& other) noexcept : node_(other.node_) {
     if (node_ != nullptr) node_->references_.fetch_add(1, std::memory_order_relaxed);
 }
 
-inline std::span<const NodeRef> Node::inputs() const noexcept {
-    if (const auto* concat = std::get_if<Concat>(&operation_)) return concat->pieces;
-    std::size_t count = 0;
-    while (count < inputs_.size() && inputs_[count].get() != nullptr) ++count;
-    return std::span(inputs_).first(count);
+inline NodeRef::~NodeRef() {
+    if (node_ != nullptr && node_->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+        Node::destroy(node_);
+    }
 }
 
 /// Whether the node is a view of so little that a copy is better kept than its whole source.

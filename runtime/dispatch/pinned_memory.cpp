@@ -2,6 +2,7 @@
 
 #include "base/try.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/evaluator.hpp"
 
 #include <algorithm>
 #include <set>

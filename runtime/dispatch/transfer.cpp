@@ -4,6 +4,7 @@
 #include "base/failure.hpp"
 #include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/evaluator.hpp"
 #include "dispatch/foreign_memory.hpp"
 #include "dispatch/graph.hpp"
 
@@ -149,10 +150,10 @@ Place pin(Node& node, Arrangement arrangement) {
     return will_do ? place : locate_copy(node);
 }
 
-NodeRef allocate_data(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape) {
+NodeRef allocate_data(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape) {
     const auto bytes = static_cast<std::size_t>(element_count(shape) * width_of(dtype));
     Buffer buffer = bytes == 0 ? Buffer() : *engine->executor().allocator().allocate(bytes);
-    return Node::make(std::move(engine), dtype, shape, Data{.buffer = std::move(buffer)});
+    return Node::make(engine, dtype, shape, Data{.buffer = std::move(buffer)});
 }
 
 void write_data(Node& data, std::size_t offset, std::span<const std::byte> source) {

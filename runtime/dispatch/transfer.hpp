@@ -50,7 +50,7 @@ enum class Arrangement : std::uint8_t {
 Place pin(Node& node, Arrangement arrangement);
 
 /// A Data node whose elements must all be written before anything reads it.
-NodeRef allocate_data(std::shared_ptr<Engine> engine, DType dtype, const Shape& shape);
+NodeRef allocate_data(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape);
 /// For bool, any byte but 0 is true.
 void write_data(Node& data, std::size_t offset, std::span<const std::byte> source);
 /// Where to write such a node's elements in place; null if the device has memory of its own. A bool

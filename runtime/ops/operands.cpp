@@ -1,5 +1,6 @@
 #include "ops/operands.hpp"
 
+#include "base/convert.hpp"
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
@@ -32,6 +33,10 @@ std::string_view describe(OpcodeTraits::Takes takes) noexcept {
 }  // namespace
 
 Value checked_value(std::string_view function, Scalar scalar, DType dtype) {
+    if (scalar.dtype() == float64 && dtype == float64) return Value::of(scalar.as<double>());
+    if (scalar.dtype() == float64 && dtype == float32) {
+        return Value::of(convert<float>(scalar.as<double>()));
+    }
     if (!fits(scalar, dtype)) {
         fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : StatusCode::InvalidArgument,
              "{}: {} does not fit in {}", function, to_string(scalar), dtype);
@@ -69,17 +74,25 @@ Array beside(std::string_view function, const Array& x, const Array& first) {
 
 Operands::Operands(std::string_view function, std::span<const Operand> operands)
     : function_(function), operands_(operands) {
-    for (const Operand& operand : operands) {
-        if (operand.array() == nullptr) continue;
-        const Node& node = node_of(function, *operand.array());
-        if (!engine_) {
-            engine_ = node.engine();
-            shape_ = node.shape();
-        } else if (shape_ != node.shape()) {
-            shape_ = broadcast_shapes(function, shape_, node.shape());
+    Promotion promotion;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (operands[i].array() == nullptr) {
+            promotion.add_weak(operands[i].scalar().dtype());
+            continue;
+        }
+        Node& node = node_of(function, *operands[i].array());
+        nodes_.at(i) = &node;
+        promotion.add(node.dtype());
+        if (first_ == nullptr) {
+            first_ = &node;
+            is_alike_ = true;
+        } else if (node.shape() != shape() || node.engine() != first_->engine()) {
+            joint_shape_ = broadcast_shapes(function, shape(), node.shape());
+            is_alike_ = false;
         }
     }
-    if (!engine_) engine_ = engine_of({});
+    dtype_ = promotion.result();
+    if (first_ == nullptr) engine_of_numbers_ = engine_of({});
 }
 
 DType Operands::float_dtype() const {
@@ -94,27 +107,30 @@ DType Operands::float_dtype() const {
 
 NodeRef Operands::node(std::size_t index, DType dtype) const {
     const Operand& operand = operands_[index];
-    if (operand.array() == nullptr)
-        return constant(checked_value(function_, operand.scalar(), dtype));
-    return graph::broadcast(graph::cast(node_in(function_, *operand.array(), engine_), dtype),
-                            shape_);
+    Node* const node = nodes_[index];
+    if (node == nullptr) return constant(checked_value(function_, operand.scalar(), dtype));
+    if (is_alike_ && node->dtype() == dtype) return NodeRef(*node);
+    return graph::broadcast(graph::cast(node_in(function_, *operand.array(), engine()), dtype),
+                            shape());
 }
 
 NodeRef Operands::constant(Value value) const {
-    return graph::constant(engine_, shape_, value);
+    return graph::constant(engine(), shape(), value);
 }
 
 void Operands::require(Takes takes, DType dtype) const {
-    if ((takes & category(dtype)) == 0) {
-        std::string types;
-        for (const Operand& operand : operands_) {
-            const DType own =
-                operand.array() != nullptr ? operand.array()->dtype() : operand.scalar().dtype();
-            types += fmt::format("{}{}", types.empty() ? "" : " and ", own);
-        }
-        fail(StatusCode::InvalidType, "{}: takes {}, not {}{}", function_, describe(takes), types,
-             operands_.size() > 1 ? fmt::format(", which promote to {}", dtype) : "");
+    if ((takes & category(dtype)) == 0) refuse(takes, dtype);
+}
+
+void Operands::refuse(Takes takes, DType dtype) const {
+    std::string types;
+    for (const Operand& operand : operands_) {
+        const DType own =
+            operand.array() != nullptr ? operand.array()->dtype() : operand.scalar().dtype();
+        types += fmt::format("{}{}", types.empty() ? "" : " and ", own);
     }
+    fail(StatusCode::InvalidType, "{}: takes {}, not {}{}", function_, describe(takes), types,
+         operands_.size() > 1 ? fmt::format(", which promote to {}", dtype) : "");
 }
 
 Array Operands::apply(kernels::Opcode opcode, DType dtype) const {

@@ -6,6 +6,7 @@
 
 #include <keel/array.hpp>
 
+#include <array>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -28,12 +29,14 @@ DType required_dtype(std::string_view function, const Array& x, Takes takes);
 /// `x` in the session of `first`. Throws if they are on two devices.
 Array beside(std::string_view function, const Array& x, const Array& first);
 
-/// The operands of one element-wise call, checked to broadcast together. It refers to them.
+/// The one to three operands of an element-wise call, checked to broadcast together. It refers to
+/// them.
 class Operands {
 public:
     Operands(std::string_view function, std::span<const Operand> operands);
 
-    DType dtype() const { return common_dtype(function_, operands_); }
+    /// As common_dtype().
+    DType dtype() const noexcept { return dtype_; }
     /// For a function that gives floats: the narrowest that holds every operand.
     DType float_dtype() const;
 
@@ -49,10 +52,20 @@ public:
     Array apply(kernels::Opcode opcode, DType dtype) const;
 
 private:
+    const std::shared_ptr<graph::Engine>& engine() const noexcept {
+        return first_ != nullptr ? first_->engine() : engine_of_numbers_;
+    }
+    const Shape& shape() const noexcept { return is_alike_ ? first_->shape() : joint_shape_; }
+    [[noreturn]] void refuse(Takes takes, DType dtype) const;
+
     std::string_view function_;
     std::span<const Operand> operands_;
-    std::shared_ptr<graph::Engine> engine_;
-    Shape shape_;
+    std::array<Node*, 3> nodes_{};  // Null for a number.
+    const Node* first_ = nullptr;
+    bool is_alike_ = false;  // There are arrays, and all have one session and shape.
+    DType dtype_ = bool_;
+    Shape joint_shape_;
+    std::shared_ptr<graph::Engine> engine_of_numbers_;
 };
 
 /// The opcode on the operands, in their common dtype.

@@ -2,6 +2,7 @@
 #include "base/host.hpp"
 #include "base/logging.hpp"
 #include "base/try.hpp"
+#include "session/profile/whole_run.hpp"
 #include "session/selection.hpp"
 #include "session/session_state.hpp"
 #include "session/settings.hpp"
@@ -38,8 +39,11 @@ Result<Backends> backends_for(const SessionOptions& options) {
 namespace detail {
 
 SessionState::SessionState(std::unique_ptr<Executor> executor, graph::FallbackPolicy fallback,
-                           Report report)
-    : Engine(std::move(executor), std::move(fallback)), report_(std::move(report)) {
+                           Report report, std::unique_ptr<Observer> observer)
+    : Engine(std::move(executor), std::move(fallback)),
+      report_(std::move(report)),
+      observer_(std::move(observer)) {
+    if (observer_) this->executor().add_observer(*observer_);
     for (const Candidate& candidate : report_.devices) {
         if (candidate.state == DeviceState::Selected && candidate.info) device_ = *candidate.info;
     }
@@ -50,10 +54,13 @@ Result<Session> create_session(const SessionOptions& options, const Backends& ba
     KEEL_TRY(settings);
     Selection selection = select_device(*settings, backends);
     KEEL_TRY(selection.report.status);
+    Result<std::unique_ptr<Observer>> observer =
+        profile::observe_whole_run(selection.report.selected);
+    KEEL_TRY(observer);
     write_log(LogLevel::Info, "opened a session on {}", selection.report.selected);
     return SessionAccess::session(std::make_shared<SessionState>(
         std::move(selection.executor), fallback_policy(*settings, backends),
-        std::move(selection.report)));
+        std::move(selection.report), *std::move(observer)));
 }
 
 }  // namespace detail

@@ -14,7 +14,8 @@ namespace keel::detail {
 /// Every engine is one of these, which is how an array finds its session.
 class SessionState final : public graph::Engine {
 public:
-    SessionState(std::unique_ptr<Executor> executor, graph::FallbackPolicy fallback, Report report);
+    SessionState(std::unique_ptr<Executor> executor, graph::FallbackPolicy fallback, Report report,
+                 std::unique_ptr<Observer> observer);
 
     const Report& report() const noexcept { return report_; }
     const DeviceInfo& device() const noexcept { return device_; }
@@ -22,6 +23,7 @@ public:
 private:
     Report report_;
     DeviceInfo device_;
+    std::unique_ptr<Observer> observer_;  // For KEEL_PROFILE.
 };
 
 struct SessionAccess {
