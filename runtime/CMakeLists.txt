@@ -114,6 +114,8 @@ add_library(keel::keel ALIAS keel)
 keel_library_code(keel)
 target_link_libraries(keel PRIVATE keel_objects)
 target_link_options(keel PRIVATE LINKER:-Bsymbolic-functions)
+# A thread of oneTBB may still be in its code for a moment after the last session has closed.
+target_link_options(keel PRIVATE LINKER:-z,nodelete)
 target_compile_features(keel PUBLIC cxx_std_20)
 target_include_directories(keel INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 # A wheel has no symbolic links, and would hold the library once for each of its names.

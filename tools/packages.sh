@@ -5,7 +5,7 @@
 library_packages=(
     g++:"${CXX:-g++}" cmake:cmake ninja-build:ninja ccache:ccache pkg-config:pkg-config
     libeigen3-dev libtbb-dev libsleef-dev libfmt-dev libcli11-dev nlohmann-json3-dev
-    zlib1g-dev libminizip-dev ocl-icd-opencl-dev libclblast-dev
+    zlib1g-dev libminizip-dev libxbyak-dev ocl-icd-opencl-dev libclblast-dev
 )
 # An OpenCL driver that runs on the CPU. It brings LLVM with it, so it is installed only on need.
 driver_packages=(pocl-opencl-icd)

@@ -1,4 +1,5 @@
 target_sources(keel_objects PRIVATE
+  chain_builder.cpp
   cpu_backend.cpp
   gemm.cpp
   gemm_batch.cpp
@@ -7,6 +8,7 @@ target_sources(keel_objects PRIVATE
   host_memory.cpp
   isa.cpp
   map.cpp
+  passage_builder.cpp
   reduce.cpp
   reduce_across.cpp
   reduce_along.cpp
@@ -17,7 +19,8 @@ target_sources(keel_objects PRIVATE
   sort_places.cpp
   thread_pool.cpp
   tile_interpreter.cpp
-  tile_program.cpp)
+  tile_program.cpp
+  tile_table.cpp)
 target_link_libraries(keel_objects PUBLIC TBB::tbb PkgConfig::KEEL_SLEEF)
 add_subdirectory(factor)
 
@@ -52,15 +55,26 @@ add_dependencies(keel_objects keel_cpu_baseline)
 set(KEEL_CPU_LEVELS "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(KEEL_CPU_LEVELS avx2 avx512)
+  find_path(KEEL_XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
 endif()
 set(KEEL_CPU_FLAGS_avx2 -mavx2 -mfma)
 set(KEEL_CPU_FLAGS_avx512 ${KEEL_CPU_FLAGS_avx2}
   -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 
+set(generator_sources
+  loops/codegen/assembler.cpp
+  loops/codegen/generator.cpp
+  loops/codegen/registers.cpp
+  loops/codegen/translation.cpp)
+# They run once for each kernel, so their size counts for more than their speed.
+set_source_files_properties(${generator_sources} PROPERTIES COMPILE_OPTIONS -Os)
+
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/loops/module.map")
 foreach(level IN LISTS KEEL_CPU_LEVELS)
   add_library(keel_cpu_${level} MODULE loops/module.cpp)
   keel_cpu_loops(keel_cpu_${level} ${KEEL_CPU_FLAGS_${level}})
+  target_sources(keel_cpu_${level} PRIVATE ${generator_sources})
+  target_include_directories(keel_cpu_${level} SYSTEM PRIVATE "${KEEL_XBYAK_INCLUDE_DIR}")
   target_link_options(keel_cpu_${level} PRIVATE "LINKER:--version-script=${exports}")
   set_target_properties(keel_cpu_${level} PROPERTIES
     PREFIX "" OUTPUT_NAME cpu-${level} LINK_DEPENDS "${exports}"

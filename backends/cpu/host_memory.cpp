@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <new>
 
@@ -33,6 +34,19 @@ void* allocate_host_memory(std::size_t bytes) noexcept {
     munmap(start + size, huge_page - lead);
     madvise(start, size, MADV_HUGEPAGE);  // Only advice: small pages work too.
     return start;
+}
+
+std::int64_t too_large_for_cache() noexcept {
+    // An output shares the last level with its inputs and with other cores. A virtual machine often
+    // reports all of a cache of which it gets a part, or nothing.
+    constexpr std::int64_t mebibyte = 1 << 20;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    static const std::int64_t bytes =
+        std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE) / 3, 8 * mebibyte, 16 * mebibyte);
+    return bytes;
+#else
+    return 16 * mebibyte;
+#endif
 }
 
 void free_host_memory(void* memory, std::size_t bytes) noexcept {

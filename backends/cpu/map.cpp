@@ -1,4 +1,5 @@
 #include "backends/cpu/cpu_executable.hpp"
+#include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/tile_interpreter.hpp"
 #include "backends/cpu/tiling.hpp"
 #include "backends/cpu/worker_memory.hpp"
@@ -27,6 +28,17 @@ int find_transposed_axis(const TileProgram& program, const kernels::Arguments& a
         }
     }
     return -1;
+}
+
+// An output too large to stay in the cache is not worth reading in just to be overwritten.
+bool should_bypass_cache(const TileProgram& program, const kernels::Arguments& arguments) {
+    constexpr std::int64_t least_row_bytes = 1024;
+    if (arguments.outputs.size() != 1) return false;
+    const kernels::Binding& output = arguments.outputs[0];
+    const std::int64_t width = program.outputs[0].width;
+    return element_count(arguments.extents) * width >= too_large_for_cache() &&
+           output.strides.back() == 1 && arguments.extents.back() * width >= least_row_bytes &&
+           std::ranges::count(arguments.inputs, output.memory, &kernels::Binding::memory) == 0;
 }
 
 class MapExecutable final : public CpuExecutable {
@@ -59,13 +71,29 @@ private:
         const std::int64_t share =
             tasks == 1 ? points : round_up(divide_rounding_up(points, tasks), program_.tile_size);
         pool.parallel_for(divide_rounding_up(points, share), [&](std::int64_t task, int worker) {
-            TileInterpreter interpreter(program_, arguments, TileAxes::innermost(axes), points,
-                                        memory.of(worker));
-            Dims point = extents;
-            for_each_tile(extents, axes, Interval::piece(task, share, points), {program_.tile_size},
-                          point,
-                          [&](const Tile& tile, std::int64_t) { interpreter.run_and_store(tile); });
+            interpret(arguments, TileAxes::innermost(axes), points, memory.of(worker),
+                      [&](TileInterpreter& interpreter) {
+                          const bool is_long = !extents.empty() && extents.back() > short_row;
+                          const TileLimits limits = is_long && interpreter.takes_whole_rows()
+                                                        ? whole_rows
+                                                        : TileLimits{program_.tile_size};
+                          Dims point = extents;
+                          for_each_tile(extents, axes, Interval::piece(task, share, points), limits,
+                                        point, [&](const Tile& tile, std::int64_t) {
+                                            interpreter.run_and_store(tile);
+                                        });
+                      });
         });
+    }
+
+    template <typename Work>
+    void interpret(const kernels::Arguments& arguments, TileAxes axes, std::int64_t points,
+                   std::byte* memory, const Work& work) const {
+        TileInterpreter interpreter(program_, arguments, axes, points, memory);
+        const bool bypasses = should_bypass_cache(program_, arguments);
+        if (bypasses) interpreter.bypass_cache();
+        work(interpreter);
+        if (bypasses) program_.outputs[0].copy.fence();
     }
 
     void run_in_blocks(const kernels::Arguments& arguments, int row_axis, std::int64_t tasks,
@@ -79,16 +107,18 @@ private:
         const std::int64_t blocks = element_count(grid);
         const std::int64_t share = divide_rounding_up(blocks, tasks);
         pool.parallel_for(divide_rounding_up(blocks, share), [&](std::int64_t task, int worker) {
-            TileInterpreter interpreter(program_, arguments, axes, program_.tile_size,
-                                        memory.of(worker));
-            Dims point = grid;
-            const Interval mine = Interval::piece(task, share, blocks);
-            for (std::int64_t index = mine.begin; index < mine.end; ++index) {
-                AxisRange{0, grid.size()}.locate(grid, index, point);
-                run_block(interpreter, axes, point,
-                          Interval::piece(point[axes.row], block, extents[axes.row]),
-                          Interval::piece(point[axes.column], block, extents[axes.column]));
-            }
+            interpret(arguments, axes, program_.tile_size, memory.of(worker),
+                      [&](TileInterpreter& interpreter) {
+                          Dims point = grid;
+                          const Interval mine = Interval::piece(task, share, blocks);
+                          for (std::int64_t index = mine.begin; index < mine.end; ++index) {
+                              AxisRange{0, grid.size()}.locate(grid, index, point);
+                              run_block(
+                                  interpreter, axes, point,
+                                  Interval::piece(point[axes.row], block, extents[axes.row]),
+                                  Interval::piece(point[axes.column], block, extents[axes.column]));
+                          }
+                      });
         });
     }
 

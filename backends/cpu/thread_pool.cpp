@@ -1,16 +1,16 @@
 #include "backends/cpu/thread_pool.hpp"
 
 #include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -32,41 +32,91 @@ int permitted(int threads) {
     return static_cast<int>(std::min(static_cast<std::size_t>(threads), limit));
 }
 
-}  // namespace
+void relax() noexcept {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
+}
 
-class ThreadPool::Arena {
+/// Whether `is_over` became true within a short time of asking it again and again.
+template <typename Condition>
+bool spin_until(const Condition& is_over) {
+    // Longer than a program takes from one kernel to the next, and than waking a thread does.
+    constexpr std::chrono::microseconds patience(200);
+    if (is_over()) return true;
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (std::chrono::steady_clock::now() < deadline) {
+        for (int i = 0; i < 64; ++i) {
+            if (is_over()) return true;
+            relax();
+        }
+        std::this_thread::yield();
+    }
+    return false;
+}
+
+/// What a caller shares with its helpers. A helper is a task of oneTBB that stays for a moment
+/// after each job, because handing it the next one costs a tenth of what starting a task does.
+class Team {
 public:
-    explicit Arena(int threads) : arena_(threads), shares_(static_cast<std::size_t>(threads)) {
-        arena_.initialize();  // An arena that fails to do this later hangs on its next use.
+    explicit Team(int threads) : shares_(static_cast<std::size_t>(threads)) {}
+
+    void post(std::int64_t count, const ThreadPool::Body& body) noexcept {
+        body_ = &body;
+        share_count_ = std::min(count, std::ssize(shares_));
+        for (std::int64_t i = 0; i < share_count_; ++i) {
+            shares_[i].next.store(count * i / share_count_, std::memory_order_relaxed);
+            shares_[i].end = count * (i + 1) / share_count_;
+        }
+        state_.fetch_add(next_job + is_open);
     }
 
-    void run(std::int64_t count, Body body) {
-        const auto shares = std::min(count, static_cast<std::int64_t>(shares_.size()));
-        for (std::int64_t i = 0; i < shares; ++i) {
-            shares_[i].next.store(count * i / shares, std::memory_order_relaxed);
-            shares_[i].end = count * (i + 1) / shares;
+    /// Counts one more helper, unless there are `wanted` already.
+    bool enlist(std::int64_t wanted) noexcept {
+        for (int present = helpers_.load(); present < wanted;) {
+            if (helpers_.compare_exchange_weak(present, present + 1)) return true;
         }
-        const auto work = [&](std::int64_t first_share, int worker) {
-            for (std::int64_t i = 0; i < shares; ++i) {
-                Share& share = shares_[(first_share + i) % shares];
-                for (auto task = share.take(); task < share.end; task = share.take()) {
-                    body(task, worker);
-                }
+        return false;
+    }
+
+    void work(int worker) noexcept {
+        for (std::int64_t i = 0; i < share_count_; ++i) {
+            Share& share = shares_[(worker + i) % share_count_];
+            for (auto task = share.take(); task < share.end; task = share.take()) {
+                (*body_)(task, worker);
             }
+        }
+    }
+
+    /// Lets no more helpers into the job, and waits for those that are in it.
+    void close() noexcept {
+        state_.fetch_sub(is_open);
+        if (spin_until([&] { return (state_.load() & inside) == 0; })) return;
+        for (auto state = state_.load(); (state & inside) != 0; state = state_.load()) {
+            state_.wait(state);
+        }
+    }
+
+    void help(int worker) noexcept {
+        std::uint32_t done = 0;
+        std::uint32_t state = 0;
+        const auto has_news = [&] {
+            state = state_.load();
+            return (state & is_open) != 0 && (state & ~inside) != done;
         };
-        try {
-            arena_.execute([&] {
-                // Isolated, so that cancelling a task group of the host does not skip our tasks.
-                tbb::task_group_context context(tbb::task_group_context::isolated);
-                tbb::parallel_for(
-                    std::int64_t{0}, shares,
-                    [&](std::int64_t share) {
-                        work(share, tbb::this_task_arena::current_thread_index());
-                    },
-                    tbb::simple_partitioner(), context);
-            });
-        } catch (const std::exception&) {
-            work(0, 0);  // oneTBB could not start a thread, so this one does what is left.
+        while (true) {
+            if (!spin_until(has_news)) {
+                // A job that was posted just now may have counted on this helper.
+                --helpers_;
+                if (!has_news() || !enlist(std::ssize(shares_) - 1)) return;
+            }
+            if (!state_.compare_exchange_strong(state, state + 1)) continue;
+            done = state & ~inside;
+            work(worker);
+            state_.fetch_sub(1);
+            state_.notify_one();
         }
     }
 
@@ -78,8 +128,50 @@ private:
         std::int64_t take() noexcept { return next.fetch_add(1, std::memory_order_relaxed); }
     };
 
-    tbb::task_arena arena_;
+    // The fields of state_: how many helpers are in the job, whether more may enter, its number.
+    static constexpr std::uint32_t inside = 0xFFFF;
+    static constexpr std::uint32_t is_open = inside + 1;
+    static constexpr std::uint32_t next_job = 2 * is_open;
+
+    std::atomic<std::uint32_t> state_{0};
+    std::atomic<int> helpers_{0};
+    const ThreadPool::Body* body_ = nullptr;
+    std::int64_t share_count_ = 0;
     std::vector<Share> shares_;
+};
+
+}  // namespace
+
+class ThreadPool::Arena {
+public:
+    explicit Arena(int threads)
+        : threads_(threads), arena_(threads), team_(std::make_shared<Team>(threads)) {
+        arena_.initialize();  // An arena that fails to do this later hangs on its next use.
+    }
+
+    void run(std::int64_t count, const Body& body) {
+        team_->post(count, body);
+        call_helpers(std::min<std::int64_t>(count, threads_) - 1);
+        team_->work(0);
+        team_->close();
+    }
+
+private:
+    void call_helpers(std::int64_t wanted) noexcept {
+        try {
+            while (team_->enlist(wanted)) {
+                // The arena keeps its first slot for the caller, so these count from 1.
+                arena_.enqueue(
+                    [team = team_] { team->help(tbb::this_task_arena::current_thread_index()); });
+            }
+        } catch (const std::exception&) {
+            return;  // oneTBB could not start a thread, so the caller does more of the work.
+        }
+    }
+
+    int threads_;
+    tbb::task_arena arena_;
+    std::shared_ptr<Team> team_;  // A helper may outlive the pool.
 };
 
 ThreadPool::ThreadPool(int threads) : threads_(threads) {}

@@ -69,21 +69,53 @@ const void* TileInterpreter::run(const Tile& tile, void* destination) noexcept {
 }
 
 void TileInterpreter::run_and_store(const Tile& tile) noexcept {
+    const auto place_of = [&](std::size_t i) {
+        const kernels::Binding& binding = arguments_.outputs[i];
+        return address(binding.memory) +
+               (offset_of(binding, tile.origin) * program_.outputs[i].width);
+    };
+    // Only machine code can bypass the cache by itself.
+    const bool needs_copy =
+        bypasses_cache_ && (program_.steps.empty() || !program_.steps.back().machine);
     fetch_inputs(tile);
+    bool are_all_in_place = true;
     for (std::size_t i = 0; i < program_.outputs.size(); ++i) {
         const TileProgram::Output& output = program_.outputs[i];
-        const kernels::Binding& binding = arguments_.outputs[i];
-        std::byte* place =
-            address(binding.memory) + (offset_of(binding, tile.origin) * output.width);
-        const Patch patch = patch_of(binding, axes_, tile);
-        if (i == 0) {
-            tiles_[TileProgram::destination] = is_contiguous(patch) ? place : storage_;
-            run_steps(tile.size());
-        }
-        if (tiles_[output.tile] == place) continue;
-        const Patch one_row{.columns = tile.size(), .column_stride = 1};
-        output.copy.scatter(place, tiles_[output.tile], is_contiguous(patch) ? one_row : patch);
+        const bool in_place = output.is_written_in_place && !needs_copy &&
+                              is_contiguous(patch_of(arguments_.outputs[i], axes_, tile));
+        if (output.is_written_in_place)
+            tiles_[output.tile] = in_place ? place_of(i) : own_tile(output.tile);
+        are_all_in_place = are_all_in_place && in_place;
     }
+    run_steps(tile.size(), bypasses_cache_ && are_all_in_place);
+    if (are_all_in_place) return;
+
+    for (std::size_t i = 0; i < program_.outputs.size(); ++i) {
+        const TileProgram::Output& output = program_.outputs[i];
+        std::byte* const place = place_of(i);
+        if (tiles_[output.tile] == place) continue;
+        const Patch patch = patch_of(arguments_.outputs[i], axes_, tile);
+        const Patch one_row{.columns = tile.size(), .column_stride = 1};
+        (bypasses_cache_ ? output.copy.stream : output.copy.scatter)(
+            place, tiles_[output.tile], is_contiguous(patch) ? one_row : patch);
+    }
+}
+
+bool TileInterpreter::takes_whole_rows() const noexcept {
+    const auto is_adjacent = [&](const kernels::Binding& binding) {
+        return stride_along(binding, axes_.column) == 1;
+    };
+    const auto is_read_in_place = [&](const TileProgram::Input& input) {
+        return !input.is_position && is_adjacent(arguments_.inputs[input.number]);
+    };
+    if (!std::ranges::all_of(program_.inputs, is_read_in_place) ||
+        !std::ranges::all_of(arguments_.outputs, is_adjacent) ||
+        std::ranges::any_of(program_.invariants, &TileProgram::Invariant::needs_filling)) {
+        return false;
+    }
+    return program_.steps.empty() ||
+           (program_.steps.size() == 1 && program_.steps[0].machine &&
+            std::ranges::all_of(program_.outputs, &TileProgram::Output::is_written_in_place));
 }
 
 std::byte* TileInterpreter::own_tile(TileProgram::TileId tile) const noexcept {
@@ -125,10 +157,12 @@ void TileInterpreter::prefetch(const TileProgram::Step& step, std::int64_t count
     }
 }
 
-void TileInterpreter::run_steps(std::int64_t count) noexcept {
+void TileInterpreter::run_steps(std::int64_t count, bool bypass_cache) noexcept {
     const Link* links = program_.links.data();
     for (const TileProgram::Step& step : program_.steps) {
-        if (step.chain != nullptr) {
+        if (step.machine) {
+            (*step.machine)(tiles_, count, bypass_cache && &step == &program_.steps.back());
+        } else if (step.chain != nullptr) {
             step.chain(links + step.first_link, links + step.last_link, tiles_, count);
         } else {
             // The processor's own prefetching keeps up with a loop that has the tile to itself.

@@ -31,6 +31,13 @@ public:
     /// Runs the program and writes every output.
     void run_and_store(const Tile& tile) noexcept;
 
+    /// Whether run_and_store() takes a part of a row of any length, since it needs no own tile.
+    bool takes_whole_rows() const noexcept;
+
+    /// From now on, run_and_store() writes a single output past the cache. Call that output's
+    /// CopyLoops::fence afterwards.
+    void bypass_cache() noexcept { bypasses_cache_ = true; }
+
 private:
     /// What an input's own tile holds, so that a broadcast is not gathered again and again.
     struct Gathered {
@@ -43,7 +50,7 @@ private:
     void fill(const TileProgram::Invariant& invariant, std::int64_t count) noexcept;
     void fetch_inputs(const Tile& tile) noexcept;
     void prefetch(const TileProgram::Step& step, std::int64_t count) const noexcept;
-    void run_steps(std::int64_t count) noexcept;
+    void run_steps(std::int64_t count, bool bypass_cache = false) noexcept;
 
     const TileProgram& program_;
     const kernels::Arguments& arguments_;
@@ -51,6 +58,7 @@ private:
     std::byte* storage_;
     void** tiles_;
     Gathered* gathered_;
+    bool bypasses_cache_ = false;
 };
 
 /// If the program does nothing but load an input whose rows along `axis` are contiguous, that

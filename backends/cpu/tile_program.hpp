@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace keel::cpu {
@@ -44,7 +45,7 @@ struct TileProgram {
         CopyLoops copy;
     };
 
-    /// Either a loop from `operands` to `out`, or a chain over a range of `links`.
+    /// A loop from `operands` to `out`, a chain over a range of `links`, or machine code.
     struct Step {
         ElementLoop loop = nullptr;
         TileId out = 0;
@@ -54,12 +55,15 @@ struct TileProgram {
         ChainLoop chain = nullptr;
         std::size_t first_link = 0;
         std::size_t last_link = 0;
+        std::shared_ptr<const MachineLoop> machine{};
     };
 
     struct Output {
-        TileId tile;
-        std::int64_t width;
-        CopyLoops copy;
+        TileId tile = 0;
+        std::int64_t width = 0;
+        CopyLoops copy{};
+        /// Its tile is written only once every input has been read, so it may be the output itself.
+        bool is_written_in_place = false;
     };
 
     std::vector<Input> inputs;

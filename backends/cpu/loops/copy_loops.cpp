@@ -3,8 +3,13 @@
 #include "backends/cpu/loops/shuffle.hpp"
 #include "backends/cpu/loops/simd.hpp"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 namespace keel::cpu {
@@ -98,6 +103,47 @@ void scatter(void* operand, const void* tile, const Patch& patch) noexcept {
                static_cast<const T*>(tile), {patch.columns, 1}, patch.rows, patch.columns);
 }
 
+#ifdef __x86_64__
+void stream_vector(std::uint8_t* to, Vector<std::uint8_t> vector) noexcept {
+#ifdef __AVX512F__
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(vector));
+#elif defined(__AVX2__)
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(vector));
+#else
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to), __m128i(vector));
+#endif
+}
+
+// Only whole cache lines go past the cache.
+void stream_bytes(std::uint8_t* to, const std::uint8_t* from, std::size_t count) noexcept {
+    std::size_t at = std::min(count, -reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes);
+    if (at > 0) std::memcpy(to, from, at);
+    const std::size_t end = count - ((count - at) % cache_line_bytes);
+    for (; at < end; at += vector_bytes) stream_vector(to + at, load(from + at));
+    if (at < count) std::memcpy(to + at, from + at, count - at);
+}
+
+void fence() noexcept {
+    _mm_sfence();
+}
+#else
+void stream_bytes(std::uint8_t* to, const std::uint8_t* from, std::size_t count) noexcept {
+    std::memcpy(to, from, count);
+}
+
+void fence() noexcept {}
+#endif
+
+template <typename T>
+void stream(void* operand, const void* tile, const Patch& patch) noexcept {
+    constexpr auto width = static_cast<std::int64_t>(sizeof(T));
+    for (std::int64_t row = 0; row < patch.rows; ++row) {
+        stream_bytes(static_cast<std::uint8_t*>(operand) + (row * patch.row_stride * width),
+                     static_cast<const std::uint8_t*>(tile) + (row * patch.columns * width),
+                     static_cast<std::size_t>(patch.columns * width));
+    }
+}
+
 void positions(void* tile, std::int64_t origin, const Patch& patch) noexcept {
     const auto [rows, columns, row_stride, column_stride] = patch;
     for (std::int64_t row = 0; row < rows; ++row) {
@@ -108,7 +154,7 @@ void positions(void* tile, std::int64_t origin, const Patch& patch) noexcept {
 }
 
 template <typename T>
-constexpr CopyLoops loops_for{gather<T>, scatter<T>, positions};
+constexpr CopyLoops loops_for{gather<T>, scatter<T>, positions, stream<T>, fence};
 
 }  // namespace
 

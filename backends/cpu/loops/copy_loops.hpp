@@ -19,6 +19,10 @@ struct CopyLoops {
     void (*scatter)(void* operand, const void* tile, const Patch& patch) = nullptr;
     /// Fills a tile of int64 with the offsets that gather() would read, plus `origin`.
     void (*positions)(void* tile, std::int64_t origin, const Patch& patch) = nullptr;
+    /// As scatter(), for a column stride of 1, and past the cache where the processor can do that.
+    void (*stream)(void* operand, const void* tile, const Patch& patch) = nullptr;
+    /// Lets other threads see what this one has written past the cache.
+    void (*fence)() = nullptr;
 };
 
 CopyLoops find_copy_loops(std::size_t element_bytes) noexcept;

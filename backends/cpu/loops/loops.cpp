@@ -1,9 +1,19 @@
 #include "backends/cpu/loops/loops.hpp"
 
 namespace keel::cpu {
+namespace {
+
+#ifdef __AVX2__
+constexpr const Generator* generator = &own_generator;
+#else
+constexpr const Generator* generator = nullptr;
+#endif
+
+}  // namespace
 
 const Loops& own_loops() noexcept {
-    static constexpr Loops loops{.exact = find_exact_loop,
+    static constexpr Loops loops{.generator = generator,
+                                 .exact = find_exact_loop,
                                  .math = find_math_loop,
                                  .cast = find_cast_loop,
                                  .random = find_random_loop,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/cpu/loops/chain_loop.hpp"
+#include "backends/cpu/loops/codegen.hpp"
 #include "backends/cpu/loops/copy_loops.hpp"
 #include "backends/cpu/loops/element_loop.hpp"
 #include "backends/cpu/loops/fold_loops.hpp"
@@ -15,10 +16,11 @@
 namespace keel::cpu {
 
 /// Changes with anything that the table reaches, so that a stale module is refused.
-inline constexpr int loops_version = 2;
+inline constexpr int loops_version = 3;
 
 struct Loops {
     int version = loops_version;
+    const Generator* generator = nullptr;  ///< If the instruction set has one.
     decltype(&find_exact_loop) exact = nullptr;
     decltype(&find_math_loop) math = nullptr;
     decltype(&find_cast_loop) cast = nullptr;

@@ -8,9 +8,9 @@
 #include <limits>
 #include <numbers>
 
-// The functions that fused kernels spend most time in, written out so that they inline. exp, log,
-// sin and cos are so short that a call to SLEEF, which loads every constant again, costs about half
-// as much again.
+// The functions that fused kernels spend most time in, written out so that they inline, and so that
+// those which do not branch can be traced into generated code. They are so short that a call to
+// SLEEF, which loads every constant again, costs about half as much again.
 //
 // Each reduces its argument to a short interval and evaluates a polynomial there. The coefficients
 // that are not exact are Remez fits for the least relative error of the result on that interval.
@@ -25,58 +25,105 @@ inline constexpr Lane<V> exponent_bias = std::numeric_limits<Lane<V>>::max_expon
 
 /// Adding this to a small number rounds it to an integer, which is then in the sum's low bits.
 template <Reals V>
-inline V rounder() noexcept {
+inline Vector<Lane<V>> rounder() noexcept {
     return constant<V>(0x1.8p23F, 0x1.8p52);
 }
 
-/// For |r| up to log(2) / 2.
-inline Floats exp_near_zero(Floats r) noexcept {
-    constexpr std::array c{1.0F,        1.0F,         0.49999994F, 0.16666521F,
-                           0.04166839F, 0.008368717F, 0.00138146F};
+/// `(exp(r) - 1 - r) / r²`, for |r| up to log(2) / 2.
+template <FloatLanes V>
+inline V exp_beyond_slope(V r) {
+    constexpr std::array c{0.49999994F, 0.16666521F, 0.04166839F, 0.008368717F, 0.00138146F};
     return polynomial(r, c);
 }
 
-inline Doubles exp_near_zero(Doubles r) noexcept {
-    constexpr std::array c{1.0,
-                           1.0,
-                           0.5000000000000011,
-                           0.16666666666666413,
-                           0.041666666666530155,
-                           0.008333333333494466,
-                           0.0013888888943630496,
-                           0.00019841269506569358,
-                           2.480149309856852e-05,
-                           2.7557586382286888e-06,
-                           2.763024848443713e-07,
+template <DoubleLanes V>
+inline V exp_beyond_slope(V r) {
+    constexpr std::array c{0.5000000000000011,    0.16666666666666413,    0.041666666666530155,
+                           0.008333333333494466,  0.0013888888943630496,  0.00019841269506569358,
+                           2.480149309856852e-05, 2.7557586382286888e-06, 2.763024848443713e-07,
                            2.500005887523979e-08};
     return polynomial(r, c);
 }
 
-/// As `2^n exp(r)`, where `x = n log(2) + r`.
+/// A number as `n log(2) + rest`.
 template <Reals V>
-inline V exp(V x) noexcept {
-    // At these ends the result is already zero and infinity.
-    x = clamp(x, constant<V>(-105, -746), constant<V>(89, 710));
-    const V offset = rounder<V>() + 2 * exponent_bias<V>;
-    const V shifted = multiply_add(x, splat(std::numbers::log2e_v<Lane<V>>), offset);
-    const V n = shifted - offset;
-    // log(2) is in two parts, the first so short that its product with n is exact.
-    V r = multiply_add(n, constant<V>(-0x1.62e4p-1F, -0x1.62e42fefa2p-1), x);
-    r = multiply_add(n, constant<V>(-0x1.7f7d1cp-20F, -0x1.9ef35793c7673p-41), r);
-    const V y = exp_near_zero(r);
+struct Octaves {
+    V n;
+    V rest;
+    V shifted;  ///< Its low bits are n, plus twice the exponent's bias.
+
+    explicit Octaves(V x)
+        : Octaves(x, multiply_add(x, splat(std::numbers::log2e_v<Lane<V>>), offset())) {}
+
+    /// `y * 2^n`
+    V raise(V y) const {
 #ifdef __AVX512F__
-    if constexpr (std::same_as<V, Floats>) {
-        return _mm512_maskz_scalef_ps(every_lane<V>, y, n);
-    } else {
-        return _mm512_maskz_scalef_pd(every_lane<V>, y, n);
-    }
+        return scale(y, n);
 #else
-    // 2^n can be out of range when the result is not, so it is applied in halves. The low bits of
-    // `shifted` are the sum of their biased exponents.
-    const Bits<V> first = (Bits<V>(shifted) >> 1) << fraction_bits<V>;
-    const Bits<V> second = (Bits<V>(shifted) << fraction_bits<V>)-first;
-    return y * V(first) * V(second);
+        // 2^n can be out of range when the result is not, so it is applied in halves.
+        const Bits<V> first = (Bits<V>(shifted) >> 1) << fraction_bits<V>;
+        const Bits<V> both = Bits<V>(shifted) << fraction_bits<V>;
+        return y * V(first) * V(both - first);
 #endif
+    }
+
+private:
+    static Vector<Lane<V>> offset() noexcept { return rounder<V>() + (2 * exponent_bias<V>); }
+
+    // log(2) is in two parts, the first so short that its product with n is exact.
+    Octaves(V x, V sum)
+        : n(sum - offset()),
+          rest(multiply_add(n, constant<V>(-0x1.7f7d1cp-20F, -0x1.9ef35793c7673p-41),
+                            multiply_add(n, constant<V>(-0x1.62e4p-1F, -0x1.62e42fefa2p-1), x))),
+          shifted(sum) {}
+};
+
+template <Reals V>
+inline V exp(V x) {
+    // At these ends the result is already zero and infinity.
+    const Octaves<V> octaves(at_most(at_least(x, constant<V>(-105, -746)), constant<V>(89, 710)));
+    const V r = octaves.rest;
+    const V one = constant<V>(1, 1);
+    return octaves.raise(multiply_add(multiply_add(exp_beyond_slope(r), r, one), r, one));
+}
+
+/// An odd function that rises to 1, and has got there at `limit`, as `x p(x²) / q(x²)`.
+template <FloatLanes V, std::size_t Count>
+inline V sigmoid(V x, float limit, const std::array<float, Count>& p,
+                 const std::array<float, Count>& q) {
+    const V size = at_most(abs(x), splat(limit));
+    const V square = size * size;
+    const V above = size * polynomial(square, p);
+    const V value = above / polynomial(square, q);
+    // The quotient can end a little above or below 1.
+    return flip_sign(at_most(at_least(value, size - (limit - 1)), splat(1.0F)), sign_bit(x));
+}
+
+template <FloatLanes V>
+inline V tanh(V x) {
+    constexpr std::array p{1.0F, 0.1338398F, 0.0034989961F, 2.0661264e-05F, 1.34198235e-08F};
+    constexpr std::array q{1.0F, 0.467173F, 0.025890207F, 0.00032910384F, 7.80473e-07F};
+    return sigmoid(x, 9, p, q);
+}
+
+/// As `t / (t + 2)`, where `t = exp(2x) - 1`.
+template <DoubleLanes V>
+inline V tanh(V x) {
+    const V size = at_most(abs(x), splat(20.0));  // There the result has become 1.
+    const Octaves<V> octaves(size + size);
+    const V r = octaves.rest;
+    const V power = octaves.raise(splat(1.0));
+    const V t = multiply_add(power, multiply_add(r * r, exp_beyond_slope(r), r), power - 1);
+    return flip_sign(t / (t + 2), sign_bit(x));
+}
+
+template <FloatLanes V>
+inline V erf(V x) {
+    constexpr std::array p{1.1283792F,    0.18839268F,    0.052410387F,
+                           0.0036595801F, 0.00027907809F, 2.0203986e-06F};
+    constexpr std::array q{1.0F,         0.50029254F,   0.11321087F,
+                           0.014759802F, 0.0011304503F, 3.7481543e-05F};
+    return sigmoid(x, 4, p, q);
 }
 
 /// A number as `mantissa * 2^exponent`, with the mantissa between √½ and √2.
@@ -99,22 +146,13 @@ inline Factors<V> factor_normal(V x) noexcept {
 
 /// For any number: where log(x) is infinite or NaN, the exponent or the mantissa is too.
 template <Reals V>
-inline Factors<V> factor(V x) noexcept {
+inline Factors<V> factor(V x) {
 #ifdef __AVX512F__
-    // NaN for what is below zero, but not for -0.0.
-    constexpr auto sign =
-        static_cast<_MM_MANTISSA_SIGN_ENUM>(_MM_MANT_SIGN_nan | _MM_MANT_SIGN_zero);
-    V mantissa;
-    V exponent;
-    if constexpr (std::same_as<V, Floats>) {
-        mantissa = _mm512_maskz_getmant_ps(every_lane<V>, x, _MM_MANT_NORM_1_2, sign);
-        exponent = _mm512_maskz_getexp_ps(every_lane<V>, x);
-    } else {
-        mantissa = _mm512_maskz_getmant_pd(every_lane<V>, x, _MM_MANT_NORM_1_2, sign);
-        exponent = _mm512_maskz_getexp_pd(every_lane<V>, x);
-    }
+    const V mantissa = mantissa_of(x);
+    const V exponent = exponent_of(x);
     const auto halve = mantissa >= std::numbers::sqrt2_v<Lane<V>>;
-    return {halve ? mantissa / 2 : mantissa, halve ? exponent + 1 : exponent};
+    return {select(halve, mantissa * Lane<V>{0.5}, mantissa),
+            select(halve, exponent + 1, exponent)};
 #else
     using Limits = std::numeric_limits<Lane<V>>;
     const V least_normal = splat(Limits::min());
@@ -132,32 +170,35 @@ inline Factors<V> factor(V x) noexcept {
 }
 
 /// For 1 + f between √½ and √2.
-inline Floats log1p_near_zero(Floats f) noexcept {
+template <FloatLanes V>
+inline V log1p_near_zero(V f) {
     constexpr std::array c{-0.4999999F,  0.3333395F,  -0.25001755F, 0.19962072F,
                            -0.16570508F, 0.14917974F, -0.14307521F, 0.0873484F};
     return multiply_add(f * f, polynomial(f, c), f);
 }
 
-inline Doubles log1p_near_zero(Doubles f) noexcept {
+template <DoubleLanes V>
+inline V log1p_near_zero(V f) {
     // This is 2 atanh(s), whose series is a third as long. Its first term, 2s, is written as
     // f - s f, which makes the rounding of s matter less.
     constexpr std::array c{0.6666666666666734,  0.3999999999941468,  0.2857142874238724,
                            0.22222198573218568, 0.18183564324663845, 0.15314050581476615,
                            0.14795949479615514};
-    const Doubles s = f / (f + 2);
-    const Doubles square = s * s;
+    const V s = f / (f + 2);
+    const V square = s * s;
     return multiply_add(s, multiply_add(square, polynomial(square, c), -f), f);
 }
 
 template <Reals V>
-inline V log(V x) noexcept {
+inline V log(V x) {
     const auto [mantissa, exponent] = factor(x);
     return multiply_add(exponent, splat(std::numbers::ln2_v<Lane<V>>),
                         log1p_near_zero(mantissa - 1));
 }
 
 /// SLEEF 3.5 takes several times as long for this.
-inline Doubles erf(Doubles x) noexcept {
+template <DoubleLanes V>
+inline V erf(V x) {
     // erf(x) / x - 1, in powers of x², for x up to 1.
     constexpr std::array head{
         0.12837916709551256,     -0.3761263890318352,     0.11283791670944185,
@@ -172,10 +213,10 @@ inline Doubles erf(Doubles x) noexcept {
         9.740054490799432e-06,  -2.2011380465648246e-06, 2.557483413228734e-07,
         3.0728029971726654e-08, -2.290804632261451e-08,  5.71238643882534e-09,
         -8.234811855796534e-10, 6.755730501572775e-11,   -2.448578583146222e-12};
-    const Doubles size = clamp(abs(x), splat(0.0), splat(6.0));
-    const Doubles small = multiply_add(size, polynomial(size * size, head), size);
-    const Doubles large = 1 - exp(multiply_add(-size, size, polynomial(size - 1, tail)));
-    return flip_sign(size < 1 ? small : large, sign_bit(x));
+    const V size = at_most(abs(x), splat(6.0));
+    const V small = multiply_add(size, polynomial(size * size, head), size);
+    const V large = 1 - exp(multiply_add(-size, size, polynomial(size - 1, tail)));
+    return flip_sign(select(size < 1, small, large), sign_bit(x));
 }
 
 /// Below this size, and only if has_fma, three floats hold enough of π for the next functions.

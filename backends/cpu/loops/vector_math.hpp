@@ -5,14 +5,11 @@
 #include "backends/cpu/loops/sleef_math.hpp"
 #include "backends/cpu/loops/vector_steps.hpp"
 
-#include <Eigen/Core>
-#include <unsupported/Eigen/SpecialFunctions>
-
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-// The maths functions, on one Vector<float> or Vector<double>; exp, log and double erf come with
+// The maths functions, on one Vector<float> or Vector<double>; exp, log, tanh and erf come with
 // polynomial_math.hpp. Over the whole range each is within 4 ULP (8 for float tanh and erf) and has
 // C99's special values, and no lane's result depends on another lane.
 
@@ -130,41 +127,6 @@ inline V erfc(V x) noexcept {
         for (int i = 0; i < lanes<Lane<V>>; ++i) value[i] = std::erfc(x[i]);
         return value;
     });
-}
-
-/// Eigen's rational functions for tanh and erf can end a little above or below 1. This keeps their
-/// `value` from passing 1, and makes it 1 once `size` reaches `limit`.
-inline Floats saturate(Floats value, Floats size, float limit) noexcept {
-    return clamp(value, size - (limit - 1), splat(1.0F));
-}
-
-// GCC 12.2 warns falsely about the AVX-512 intrinsics that Eigen uses.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-
-using EigenFloats = Eigen::internal::packet_traits<float>::type;
-
-inline Floats tanh(Floats x) noexcept {
-    const Floats size = abs(x);
-    const auto value = Floats(Eigen::internal::ptanh(EigenFloats(size)));
-    return flip_sign(saturate(value, size, 9), sign_bit(x));
-}
-
-inline Floats erf(Floats x) noexcept {
-    const Floats size = abs(x);
-    auto value = Floats(Eigen::internal::perf(EigenFloats(size)));
-    // Eigen's numerator loses digits to underflow.
-    value = size < 0x1p-100F ? size * (2 * std::numbers::inv_sqrtpi_v<float>) : value;
-    return flip_sign(saturate(value, size, 4), sign_bit(x));
-}
-
-#pragma GCC diagnostic pop
-
-inline Doubles tanh(Doubles x) noexcept {
-    return sleef::tanh(x);
 }
 
 }  // namespace keel::cpu::math

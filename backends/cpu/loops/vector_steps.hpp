@@ -21,21 +21,42 @@ namespace keel::cpu::math {
 using Floats = Vector<float>;
 using Doubles = Vector<double>;
 
+/// The unsigned integer as wide as T.
+template <typename T>
+using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+/// `Lane` is the type of one element. `Bits` holds Words, and a cast to it keeps the bits.
 template <typename V>
-concept Reals = std::same_as<V, Floats> || std::same_as<V, Doubles>;
+struct RealTraits {};
 
-/// The type of one element of V.
-template <Reals V>
-using Lane = std::conditional_t<std::same_as<V, Floats>, float, double>;
+template <typename V>
+concept Native = std::same_as<V, Floats> || std::same_as<V, Doubles>;
 
-/// Unsigned integers with the width of V's elements, to which a cast keeps the bits.
+template <Native V>
+struct RealTraits<V> {
+    using Lane = std::conditional_t<std::same_as<V, Floats>, float, double>;
+    using Bits = Vector<Word<Lane>>;
+};
+
+/// A Native vector, or the generator's stand-in for one, which has steps of its own in place of
+/// those below that take only Native vectors.
+template <typename V>
+concept Reals = requires { typename RealTraits<V>::Lane; };
+
 template <Reals V>
-using Bits = Vector<std::conditional_t<std::same_as<V, Floats>, std::uint32_t, std::uint64_t>>;
+using Lane = typename RealTraits<V>::Lane;
+template <Reals V>
+using Bits = typename RealTraits<V>::Bits;
+
+template <typename V>
+concept FloatLanes = std::same_as<Lane<V>, float>;
+template <typename V>
+concept DoubleLanes = std::same_as<Lane<V>, double>;
 
 /// Chooses between a constant's float and double forms.
 template <Reals V>
-inline V constant(float for_floats, double for_doubles) noexcept {
-    if constexpr (std::same_as<V, Floats>) {
+inline Vector<Lane<V>> constant(float for_floats, double for_doubles) noexcept {
+    if constexpr (FloatLanes<V>) {
         return splat(for_floats);
     } else {
         return splat(for_doubles);
@@ -56,7 +77,7 @@ inline constexpr std::conditional_t<std::same_as<V, Floats>, __mmask16, __mmask8
 #endif
 
 /// `a * b + c`, rounded once if has_fma and twice if not.
-template <Reals V>
+template <Native V>
 inline V multiply_add(V a, V b, V c) noexcept {
     [[maybe_unused]] constexpr bool floats = std::same_as<V, Floats>;
 #ifdef __AVX512F__
@@ -75,14 +96,15 @@ inline V multiply_add(V a, V b, V c) noexcept {
 
 /// `c[0] + c[1] x + c[2] x² + …`
 template <Reals V, std::size_t Count>
-inline V polynomial(V x, const std::array<Lane<V>, Count>& c) noexcept {
+inline V polynomial(V x, const std::array<Lane<V>, Count>& c) {
     std::size_t left = Count - 1;
     V sum = splat(c[left]);
     if constexpr (Count > 10) {
         // Each step waits for the one before, so a long polynomial takes its small terms in pairs.
+        const V square = x * x;
         for (; left > 3; left -= 2) {
             const V pair = multiply_add(splat(c[left - 1]), x, splat(c[left - 2]));
-            sum = multiply_add(sum, x * x, pair);
+            sum = multiply_add(sum, square, pair);
         }
     }
     for (; left > 0; --left) sum = multiply_add(sum, x, splat(c[left - 1]));
@@ -90,7 +112,7 @@ inline V polynomial(V x, const std::array<Lane<V>, Count>& c) noexcept {
 }
 
 /// Whether `a < b` in every lane, which NaN is not.
-template <Reals V>
+template <Native V>
 inline bool all_less(V a, V b) noexcept {
 #ifdef __AVX512F__
     if constexpr (std::same_as<V, Floats>) {
@@ -107,40 +129,89 @@ inline bool all_less(V a, V b) noexcept {
 #endif
 }
 
-/// Keeps NaN. Gives `high` where `low` is above it.
-template <Reals V>
-inline V clamp(V x, V low, V high) noexcept {
+// These two keep a NaN in `x`, since x86 gives the second operand when either is one.
+template <Native V>
+inline V at_least(V x, V low) noexcept {
     constexpr bool floats = std::same_as<V, Floats>;
-    // x86 gives the second operand when either is NaN.
 #ifdef __AVX512F__
-    constexpr auto all = every_lane<V>;
-    if constexpr (floats) return _mm512_maskz_min_ps(all, high, _mm512_maskz_max_ps(all, low, x));
-    if constexpr (!floats) return _mm512_maskz_min_pd(all, high, _mm512_maskz_max_pd(all, low, x));
+    if constexpr (floats) return _mm512_maskz_max_ps(every_lane<V>, low, x);
+    if constexpr (!floats) return _mm512_maskz_max_pd(every_lane<V>, low, x);
 #elif defined(__AVX2__)
-    if constexpr (floats) return _mm256_min_ps(high, _mm256_max_ps(low, x));
-    if constexpr (!floats) return _mm256_min_pd(high, _mm256_max_pd(low, x));
+    if constexpr (floats) return _mm256_max_ps(low, x);
+    if constexpr (!floats) return _mm256_max_pd(low, x);
 #elif defined(__aarch64__)
-    if constexpr (floats) return vminq_f32(high, vmaxq_f32(low, x));
-    if constexpr (!floats) return vminq_f64(high, vmaxq_f64(low, x));
+    if constexpr (floats) return vmaxq_f32(low, x);
+    if constexpr (!floats) return vmaxq_f64(low, x);
 #else
-    if constexpr (floats) return _mm_min_ps(high, _mm_max_ps(low, x));
-    if constexpr (!floats) return _mm_min_pd(high, _mm_max_pd(low, x));
+    if constexpr (floats) return _mm_max_ps(low, x);
+    if constexpr (!floats) return _mm_max_pd(low, x);
 #endif
 }
 
+template <Native V>
+inline V at_most(V x, V high) noexcept {
+    constexpr bool floats = std::same_as<V, Floats>;
+#ifdef __AVX512F__
+    if constexpr (floats) return _mm512_maskz_min_ps(every_lane<V>, high, x);
+    if constexpr (!floats) return _mm512_maskz_min_pd(every_lane<V>, high, x);
+#elif defined(__AVX2__)
+    if constexpr (floats) return _mm256_min_ps(high, x);
+    if constexpr (!floats) return _mm256_min_pd(high, x);
+#elif defined(__aarch64__)
+    if constexpr (floats) return vminq_f32(high, x);
+    if constexpr (!floats) return vminq_f64(high, x);
+#else
+    if constexpr (floats) return _mm_min_ps(high, x);
+    if constexpr (!floats) return _mm_min_pd(high, x);
+#endif
+}
+
+template <typename Mask, Native V>
+inline V select(Mask condition, V yes, V no) noexcept {
+    return condition ? yes : no;
+}
+
+#ifdef __AVX512F__
+/// `x * 2^exponent`
+template <Native V>
+inline V scale(V x, V exponent) noexcept {
+    if constexpr (FloatLanes<V>) return _mm512_maskz_scalef_ps(every_lane<V>, x, exponent);
+    if constexpr (DoubleLanes<V>) return _mm512_maskz_scalef_pd(every_lane<V>, x, exponent);
+}
+
+/// From 1 to 2. NaN for what is below zero, but not for -0.0.
+template <Native V>
+inline V mantissa_of(V x) noexcept {
+    constexpr auto range = _MM_MANT_NORM_1_2;
+    constexpr auto sign =
+        static_cast<_MM_MANTISSA_SIGN_ENUM>(_MM_MANT_SIGN_nan | _MM_MANT_SIGN_zero);
+    if constexpr (FloatLanes<V>) return _mm512_maskz_getmant_ps(every_lane<V>, x, range, sign);
+    if constexpr (DoubleLanes<V>) return _mm512_maskz_getmant_pd(every_lane<V>, x, range, sign);
+}
+
+template <Native V>
+inline V exponent_of(V x) noexcept {
+    if constexpr (FloatLanes<V>) return _mm512_maskz_getexp_ps(every_lane<V>, x);
+    if constexpr (DoubleLanes<V>) return _mm512_maskz_getexp_pd(every_lane<V>, x);
+}
+#endif
+
 template <Reals V>
-inline Bits<V> sign_bit(V x) noexcept {
-    return Bits<V>(x) & Bits<V>(-V{});
+inline constexpr Word<Lane<V>> sign_mask = Word<Lane<V>>{1} << ((8 * sizeof(Lane<V>)) - 1);
+
+template <Reals V>
+inline Bits<V> sign_bit(V x) {
+    return Bits<V>(x) & sign_mask<V>;
 }
 
 template <Reals V>
-inline V abs(V x) noexcept {
-    return V(Bits<V>(x) & ~Bits<V>(-V{}));
+inline V abs(V x) {
+    return V(Bits<V>(x) & ~sign_mask<V>);
 }
 
 /// Negates the lanes of `x` in which `sign` has its sign bit set. Its other bits must be clear.
 template <Reals V>
-inline V flip_sign(V x, Bits<V> sign) noexcept {
+inline V flip_sign(V x, Bits<V> sign) {
     return V(Bits<V>(x) ^ sign);
 }
 

@@ -1,0 +1,56 @@
+#include "backends/cpu/loops/codegen.hpp"
+#include "backends/cpu/loops/codegen/assembler.hpp"
+#include "backends/cpu/loops/codegen/registers.hpp"
+#include "backends/cpu/loops/codegen/translation.hpp"
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+
+namespace keel::cpu {
+namespace {
+
+/// Code in pages of its own, which are never writable and executable at once.
+class MappedLoop final : public MachineLoop {
+public:
+    explicit MappedLoop(std::span<const std::uint8_t> text) noexcept
+        : bytes_(text.size()),
+          pages_(
+              mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+        if (pages_ == MAP_FAILED) return;
+        std::memcpy(pages_, text.data(), bytes_);
+        if (mprotect(pages_, bytes_, PROT_READ | PROT_EXEC) == 0)
+            entry_ = reinterpret_cast<Entry>(pages_);
+    }
+    MappedLoop(const MappedLoop&) = delete;
+    MappedLoop& operator=(const MappedLoop&) = delete;
+    ~MappedLoop() override {
+        if (pages_ != MAP_FAILED) munmap(pages_, bytes_);
+    }
+
+    bool can_run() const noexcept { return entry_ != nullptr; }
+
+private:
+    std::size_t bytes_;
+    void* pages_;
+};
+
+bool fits(const Passage& passage) {
+    return assign_registers(codegen::translate(passage), codegen::available_registers).has_value();
+}
+
+std::unique_ptr<MachineLoop> generate(const Passage& passage) {
+    const codegen::VectorCode code = codegen::translate(passage);
+    const auto registers = assign_registers(code, codegen::available_registers);
+    if (!registers) return nullptr;
+    auto loop = std::make_unique<MappedLoop>(assemble(passage, code, *registers));
+    return loop->can_run() ? std::move(loop) : nullptr;
+}
+
+}  // namespace
+
+constinit const Generator own_generator{codegen::covers, fits, generate};
+
+}  // namespace keel::cpu
