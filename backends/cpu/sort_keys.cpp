@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -62,23 +63,33 @@ private:
         std::int64_t count;
     };
 
-    // A piece whose keys are all the same is finished, and is dropped.
-    std::vector<Interval> split(const std::vector<Interval>& pieces) const {
-        std::vector<Interval> next;
+    // A piece whose keys are all the same is finished, and has no parts.
+    std::vector<Part> parts_of(std::span<const Interval> pieces) const {
+        std::vector<std::optional<Key>> pivots(pieces.size());
+        pool_.parallel_for(std::ssize(pieces), [&](std::int64_t number, int) {
+            pivots[number] = loops_.pivot(keys_ + pieces[number].begin, pieces[number].size());
+        });
         std::vector<Part> parts;
-        for (const Interval piece : pieces) {
-            if (piece.size() < std::max(share_ / 4, 2 * least_task)) {
-                next.push_back(piece);
-            } else if (const auto pivot = loops_.pivot(keys_ + piece.begin, piece.size())) {
-                const std::int64_t count =
-                    std::max<std::int64_t>((piece.size() + share_ / 2) / share_, 1);
-                const auto cut = [&](std::int64_t i) {
-                    return piece.begin + piece.size() * i / count;
-                };
-                for (std::int64_t i = 0; i < count; ++i)
-                    parts.push_back({{cut(i), cut(i + 1)}, piece, *pivot});
+        for (std::size_t number = 0; number < pieces.size(); ++number) {
+            if (!pivots[number]) continue;
+            const Interval piece = pieces[number];
+            const std::int64_t count =
+                std::max<std::int64_t>((piece.size() + share_ / 2) / share_, 1);
+            const auto cut = [&](std::int64_t i) { return piece.begin + piece.size() * i / count; };
+            for (std::int64_t i = 0; i < count; ++i) {
+                parts.push_back({{cut(i), cut(i + 1)}, piece, *pivots[number]});
             }
         }
+        return parts;
+    }
+
+    std::vector<Interval> split(const std::vector<Interval>& pieces) const {
+        std::vector<Interval> next;
+        std::vector<Interval> large;
+        for (const Interval piece : pieces) {
+            (piece.size() < std::max(share_ / 4, 2 * least_task) ? next : large).push_back(piece);
+        }
+        std::vector<Part> parts = parts_of(large);
         pool_.parallel_for(std::ssize(parts), [&](std::int64_t number, int) {
             Part& part = parts[number];
             part.middle = part.keys.begin +

@@ -1,5 +1,6 @@
 #include "backends/cpu/sort_places.hpp"
 
+#include "backends/cpu/loops/simd.hpp"
 #include "backends/cpu/sort_keys.hpp"
 #include "backends/cpu/tiling.hpp"
 
@@ -46,7 +47,12 @@ public:
 
     void deal(const Key* keys, Interval part, Word* places) noexcept {
         const Key least = least_;
-        for (std::int64_t i = part.begin; i < part.end; ++i) places[counts_[keys[i] - least]++] = i;
+        for (std::int64_t i = part.begin; i < part.end; ++i) {
+            Word* const place = places + counts_[keys[i] - least]++;
+            // These are more streams than the processor's own prefetching follows.
+            prefetch_ahead(place, cache_line_bytes);
+            *place = i;
+        }
     }
 
 private:

@@ -172,6 +172,33 @@ TEST_CASE("topk takes the earlier of equal elements", "[sorting][sampled]") {
     check(topk(zeros(0), 0).indices, {int64, 0});
 }
 
+TEST_CASE("topk of a long axis is the start of the stable order", "[sorting][large][sampled]") {
+    Random random(4);
+    // Whole groups of NaN come before the first number, and the best comes after the last group.
+    Table late = filled(float32, {1, 5001}, nan);
+    for (const int place : {700, 2900, 2901}) late.values[place] = inf;
+    late.values.back() = 1;
+    Table zeros = filled(float64, {1, 4096}, 0);
+    for (Number& zero : zeros.values) zero = random.percent(1) ? -0.0L : 0;
+    const std::vector<Table> tables{late,
+                                    zeros,
+                                    tied_values(float16, {2, 9001}),
+                                    random_table(random, float32, {1, 40'003}, Values::Spread),
+                                    random_table(random, int8, {3, 1500, 2}, Values::Spread),
+                                    random_table(random, uint64, {70, 65}, Values::Edges),
+                                    random_table(random, bool_, {1, 4100}, Values::Small)};
+    for (const Table& x : thinned(tables, "long topk", 2)) {
+        const Array actual = upload(x);
+        for (const bool largest : {true, false}) {
+            const Table order = order_of(x, 1, largest);
+            for (const int k : thinned<int>({1, 2, 7, 47}, "long topk")) {
+                check(topk(actual, k, 1, {.largest = largest}).indices,
+                      at(order, {slice(), slice(k)}), words(x.dtype, k, largest));
+            }
+        }
+    }
+}
+
 TEST_CASE("a bad axis or count for sorting is an error", "[sorting]") {
     constexpr StatusCode out_of_range = StatusCode::OutOfRange;
     const Array x = zeros({2, 3});

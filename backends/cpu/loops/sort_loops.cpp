@@ -54,6 +54,15 @@ public:
             rows_[row] = Register::read(keys + row * Register::size);
     }
 
+    /// Asks for the keys that are this many hands further on.
+    static void prefetch(const Key* keys, std::int64_t hands) noexcept {
+        constexpr std::int64_t bytes = size * sizeof(Key);
+#pragma GCC unroll 8
+        for (std::int64_t at = 0; at < bytes; at += cache_line_bytes) {
+            prefetch_ahead(keys, hands * bytes + at);
+        }
+    }
+
     void deal(Dealer<Key>& dealer) const noexcept {
 #pragma GCC unroll 8
         for (int row = 0; row < Rows; ++row) dealer.deal(rows_[row]);
@@ -68,6 +77,7 @@ template <typename Key>
 [[gnu::flatten]] std::int64_t partition(Key* keys, std::int64_t count, Key pivot) noexcept {
     using Register = KeyRegister<Key>;
     using Full = Hand<Key, 8>;
+    constexpr int prefetched_hands = 4;
     static_assert(2 * Full::size <= few_keys<Key> && few_keys<Key> <= least_partitioned);
     Dealer<Key> dealer(keys, keys + count, pivot);
     Key* begin = keys + Full::size;
@@ -86,7 +96,11 @@ template <typename Key>
         dealer.deal(Register::read(take(odd)), odd);
     }
     while ((end - begin) % Full::size != 0) dealer.deal(Register::read(take(Register::size)));
-    while (begin != end) Full(take(Full::size)).deal(dealer);
+    while (begin != end) {
+        const Key* const next = take(Full::size);
+        Full::prefetch(next, next == end ? -prefetched_hands : prefetched_hands);
+        Full(next).deal(dealer);
+    }
     first.deal(dealer);
     last.deal(dealer);
     return dealer.low() - keys;
