@@ -85,13 +85,21 @@ Array padding_source(const Array& place, std::int64_t size, PadMode mode) {
     return where(phase < size, phase, period - (repeats_edge ? 1 : 0) - phase);
 }
 
+Array filled_like(const Array& x, const Shape& shape, Scalar value) {
+    return to_array(
+        graph::constant(node_of("pad", x).engine(), shape, checked_value("pad", value, x.dtype())));
+}
+
 // Only the margins are gathered, since the rest can be copied in runs.
-Array pad_axis(const Array& x, std::size_t axis, Padding widths, PadMode mode) {
+Array pad_axis(const Array& x, std::size_t axis, Padding widths, const PadOptions& options) {
     if (widths.before == 0 && widths.after == 0) return x;
     const std::int64_t size = x.shape()[axis];
     const auto margin = [&](std::int64_t start, std::int64_t width) {
-        const Array places = coordinates(x, width, axis, x.shape().size()) + start;
-        return gather_along(x, padding_source(places, size, mode), axis);
+        Shape shape = x.shape();
+        shape[axis] = width;
+        if (options.mode == PadMode::Constant) return filled_like(x, shape, options.value);
+        const Array places = coordinates(x, width, axis, shape.size()) + start;
+        return gather_along(x, padding_source(places, size, options.mode), axis);
     };
     return concat({margin(-widths.before, widths.before), x, margin(size, widths.after)}, axis);
 }
@@ -144,6 +152,7 @@ Array pad(const Array& x, const std::vector<Padding>& widths, const PadOptions& 
     }
     Shape shape = inner;
     std::vector<Index> middle;
+    int padded_axes = 0;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         const auto [before, after] = widths[widths.size() == 1 ? 0 : axis];
         if (before < 0 || after < 0) {
@@ -157,17 +166,18 @@ Array pad(const Array& x, const std::vector<Padding>& widths, const PadOptions& 
                  "pad: axis {} of shape {} is empty, so only a constant can pad it", axis, inner);
         }
         middle.emplace_back(slice(before, before + inner[axis]));
+        if (shape[axis] != inner[axis]) ++padded_axes;
     }
 
-    if (options.mode == PadMode::Constant) {
-        Array result = to_array(graph::constant(node_of("pad", x).engine(), shape,
-                                                checked_value("pad", options.value, x.dtype())));
+    // Each axis that is padded by itself costs a pass, and filling first costs two in all.
+    if (options.mode == PadMode::Constant && padded_axes != 1) {
+        Array result = filled_like(x, shape, options.value);
         result.at(std::span<const Index>(middle)) = x;
         return result;
     }
     Array result = x;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        result = pad_axis(result, axis, widths[widths.size() == 1 ? 0 : axis], options.mode);
+        result = pad_axis(result, axis, widths[widths.size() == 1 ? 0 : axis], options);
     }
     return result;
 }

@@ -173,12 +173,14 @@ TEST_CASE("a padding may be wider than the array", "[manipulation][sampled]") {
             check_pad(twin(counting(int32, size)), {{13, 22}}, {.mode = mode, .value = -9});
         }
         check_pad(twin(counting(int32, {2, 3})), {{0, 0}}, {.mode = mode});
+        check_pad(twin(counting(int32, {2, 3})), {{0, 0}, {0, 4}}, {.mode = mode, .value = 8});
         check_pad(twin({int32, {0, 3}}), {{0, 0}, {1, 1}}, {.mode = mode});
         check(pad(asarray(7), 2, {.mode = mode}), {int32, {}, {7}});
         if (is_sampling()) continue;
         check_pad(twin(counting(int32, {2, 1, 3})), {{3, 4}}, {.mode = mode});
     }
     check_pad(twin({float32, {0, 3}}), {{1, 1}}, {.value = -0.5});
+    check_pad(twin({float32, {0, 3}}), {{2, 1}, {0, 0}}, {.value = -0.5});
 }
 
 TEST_CASE("repetitions are right where threads share them", "[manipulation][large][sampled]") {
