@@ -6,6 +6,7 @@
 #include <keel/keel.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -251,6 +252,23 @@ TEST_CASE("a value on an edge is counted in the bin that it begins", "[statistic
             expected.values.back() = 2;
             check(histogram(eval(edges), bins, options).counts, expected, words(dtype));
         }
+    }
+}
+
+TEST_CASE("the neighbours of an edge are counted on their own sides", "[statistics][sampled]") {
+    // Float32 bins: wide, just wide enough to be computed, too narrow for that, huge and tiny.
+    const std::vector<std::array<double, 2>> ranges{
+        {-0.3, 1.1}, {1000, 1000.2}, {1000, 1000.03}, {-1e38, 1e38}, {0, 1e-30}};
+    for (const std::array<double, 2>& range : thinned(ranges, "neighbours")) {
+        const Table edges = download(histogram(zeros(0, float32), 49, {.range = range}).edges);
+        std::vector<Number> values{nan, inf, -inf, 0x1p127, -0x1p127};
+        for (const Number edge : edges.values) {
+            const auto own = static_cast<float>(edge);
+            values.insert(values.end(),
+                          {std::nextafter(own, -3e38F), own, std::nextafter(own, 3e38F)});
+        }
+        const Table x{float32, std::ssize(values), values};
+        check(histogram(upload(x), 49, {.range = range}).counts, binned(x, edges), words(range[1]));
     }
 }
 
