@@ -174,6 +174,16 @@ TEST_CASE("a gather fuses with formulas, views and reductions", "[indexing]") {
     check(zeros({0, 3})(zeros({0, 3}, bool_)), {float64, 0});
 }
 
+TEST_CASE("a gather takes runs of neighbours, and what only begins and ends as one", "[indexing]") {
+    Table positions = counting(int64, 70);
+    std::swap(positions.values[20], positions.values[21]);
+    positions.values[40] = 3;
+    const Table x = flip(counting(int32, 70), 0);
+    check(upload(x)(upload(positions)), picked(x, positions));
+    check_error(StatusCode::OutOfRange, {"63"},
+                [] { download(eval(arange(60))(eval(arange(64)))); });
+}
+
 TEST_CASE("gathers and masks are right where threads share them", "[indexing][large]") {
     Random random(5);
     const Twin x = sample(random, float32, 120'001, Values::Spread);

@@ -201,6 +201,31 @@ TEST_CASE("on the CPU, add gives the same bits for any number of threads", "[wri
     for (const int threads : {1, 2, 5}) check(totals(threads), download(totals(1)), words(threads));
 }
 
+TEST_CASE("on the CPU, threads that share a write leave what one thread would",
+          "[writing][large]") {
+    constexpr std::int64_t many = 60'001;
+    Random random(6);
+    // Integers go into copies of a small array. A large array is divided between the threads.
+    for (const auto& [dtype, size] : {std::pair(int32, 50), {uint8, 1000}, {float64, 270'001}}) {
+        Table positions = download(random_positions(random, size, many));
+        positions.values.front() = size - 1;
+        const Table start = random_table(random, dtype, size, Values::Spread);
+        const Table values = random_table(random, dtype, many, Values::Spread);
+        for (const Writing* writing : {&setting, &adding, &raising}) {
+            const auto result = [&](int threads) {
+                const Session session({.device = "cpu", .threads = threads});
+                Array x = upload(start, session);
+                (x.at(upload(positions, session)).*writing->tested)(upload(values, session));
+                return x;
+            };
+            const Table alone = download(result(1));
+            for (const int threads : {2, 5}) {
+                check(result(threads), alone, words(writing->name, threads));
+            }
+        }
+    }
+}
+
 TEST_CASE("each in-place operator applies once to a repeated index", "[writing][sampled]") {
     Random random(5);
     const Array positions = asarray({4, 1, 4, -1, 1});

@@ -5,6 +5,8 @@
 #include "base/dtype_traits.hpp"
 #include "base/visit_dtype.hpp"
 
+#include <cstring>
+
 // Positions are read as unsigned, so that one comparison finds those beyond either end.
 
 namespace keel::cpu {
@@ -12,19 +14,44 @@ namespace {
 
 using kernels::Combiner;
 
+// Picking whole rows gives runs of neighbouring positions, which are looked for in blocks this
+// long.
+constexpr std::int64_t block = 16;
+
+bool is_run(const std::uint64_t* positions, std::uint64_t size) noexcept {
+    const std::uint64_t first = positions[0];
+    if (positions[block - 1] - first != block - 1 || first >= size || size - first < block)
+        return false;
+    std::uint64_t differences = 0;
+#pragma omp simd reduction(| : differences)
+    for (std::int64_t i = 0; i < block; ++i) differences |= positions[i] ^ (first + i);
+    return differences == 0;
+}
+
 template <typename T>
 void gather(void* out, const void* a, const void* b, const void* /*c*/,
             std::int64_t count) noexcept {
     const auto* positions = static_cast<const std::uint64_t*>(a);
     const Table table = *static_cast<const Table*>(b);
     const auto* elements = static_cast<const T*>(table.elements);
-    for (std::int64_t i = 0; i < count; ++i) {
-        static_cast<T*>(out)[i] = positions[i] < table.size ? elements[positions[i]] : T{0};
+    auto* const results = static_cast<T*>(out);
+    const auto pick = [&](std::int64_t i) {
+        results[i] = positions[i] < table.size ? elements[positions[i]] : T{0};
+    };
+    std::int64_t done = 0;
+    for (; done + block <= count; done += block) {
+        if (is_run(positions + done, table.size)) {
+            std::memcpy(results + done, elements + positions[done], block * sizeof(T));
+        } else {
+            for (std::int64_t i = 0; i < block; ++i) pick(done + i);
+        }
     }
+    for (; done < count; ++done) pick(done);
 }
 
 template <typename T, Combiner How>
 void scatter(Table table, const void* positions, const void* values, std::int64_t count) noexcept {
+#pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; ++i) {
         const std::uint64_t position = static_cast<const std::uint64_t*>(positions)[i];
         if (position >= table.size) continue;
@@ -38,6 +65,24 @@ void scatter(Table table, const void* positions, const void* values, std::int64_
             element = How == Combiner::Max ? greater_of(element, value) : value;
         }
     }
+}
+
+// Without a branch, which could not be predicted.
+template <typename T>
+std::int64_t sift(Sieve sieve, const void* a, const void* b, std::int64_t count) noexcept {
+    const auto* positions = static_cast<const std::uint64_t*>(a);
+    const auto* values = static_cast<const T*>(b);
+    auto* const kept_positions = static_cast<std::uint64_t*>(sieve.positions);
+    auto* const kept_values = static_cast<T*>(sieve.values);
+    std::int64_t kept = 0;
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < count; ++i) {
+        const std::uint64_t position = positions[i];
+        kept_positions[kept] = position;
+        kept_values[kept] = values[i];
+        kept += position - sieve.first < sieve.size ? 1 : 0;
+    }
+    return kept;
 }
 
 }  // namespace
@@ -60,6 +105,15 @@ ScatterLoop find_scatter_loop(Combiner combiner, DType dtype) noexcept {
             default: return scatter<Stored<T>, Combiner::Last>;
         }
     });
+}
+
+SiftLoop find_sift_loop(DType dtype) noexcept {
+    switch (width_of(dtype)) {
+        case 1: return sift<std::uint8_t>;
+        case 2: return sift<std::uint16_t>;
+        case 4: return sift<std::uint32_t>;
+        default: return sift<std::uint64_t>;
+    }
 }
 
 }  // namespace keel::cpu

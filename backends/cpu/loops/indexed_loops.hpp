@@ -23,4 +23,18 @@ using ScatterLoop = void (*)(Table table, const void* positions, const void* val
 
 ScatterLoop find_scatter_loop(kernels::Combiner combiner, DType dtype) noexcept;
 
+/// A range of positions, and where the points within it are listed.
+struct Sieve {
+    std::uint64_t first;
+    std::uint64_t size;
+    void* positions;
+    void* values;
+};
+
+/// Lists those points in order, and returns their number. The lists need room for all `count`.
+using SiftLoop = std::int64_t (*)(Sieve sieve, const void* positions, const void* values,
+                                  std::int64_t count);
+
+SiftLoop find_sift_loop(DType dtype) noexcept;
+
 }  // namespace keel::cpu

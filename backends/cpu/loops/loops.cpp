@@ -21,6 +21,7 @@ const Loops& own_loops() noexcept {
                                  .copy = find_copy_loops,
                                  .fold = find_fold_loops,
                                  .gemm = find_gemm_loops,
+                                 .sift = find_sift_loop,
                                  .sort = find_sort_loops,
                                  .gather = find_gather_loop,
                                  .scatter = find_scatter_loop};

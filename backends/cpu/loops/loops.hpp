@@ -29,6 +29,7 @@ struct Loops {
     decltype(&find_copy_loops) copy = nullptr;
     decltype(&find_fold_loops) fold = nullptr;
     decltype(&find_gemm_loops) gemm = nullptr;
+    decltype(&find_sift_loop) sift = nullptr;
     decltype(&find_sort_loops) sort = nullptr;
     decltype(&find_gather_loop) gather = nullptr;
     decltype(&find_scatter_loop) scatter = nullptr;
