@@ -4,12 +4,14 @@ target_sources(keel_objects PRIVATE
   lowering/complex_math.cpp
   lowering/lowering.cpp
   lowering/term.cpp
+  row_stages.cpp
   simplify.cpp)
 
 target_sources(keel_plugin_support PRIVATE
   blas_product.cpp
   kernel.cpp
   listing.cpp
+  row_stages.cpp
   simplify.cpp
   source/code.cpp
   source/combiner.cpp

@@ -45,6 +45,8 @@ target_sources(keel_objects PRIVATE
   dispatch/node_store.cpp
   dispatch/pinned_memory.cpp
   dispatch/planner.cpp
+  dispatch/row_planner.cpp
+  dispatch/row_space.cpp
   dispatch/slice_write.cpp
   dispatch/transfer.cpp
 

@@ -12,6 +12,8 @@ target_sources(keel_objects PRIVATE
   reduce.cpp
   reduce_across.cpp
   reduce_along.cpp
+  rows.cpp
+  rows_program.cpp
   scan.cpp
   scatter.cpp
   sort.cpp

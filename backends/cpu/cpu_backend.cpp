@@ -3,6 +3,7 @@
 #include "backends/cpu/cpu_executable.hpp"
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/isa.hpp"
+#include "backends/cpu/rows.hpp"
 #include "base/failure.hpp"
 #include "base/host.hpp"
 #include "base/try.hpp"
@@ -79,7 +80,7 @@ public:
                 case kernels::KernelKind::Scatter: return compile_scatter(kernel, loops_);
                 case kernels::KernelKind::Sort: return compile_sort(kernel, loops_);
                 case kernels::KernelKind::Factor: return compile_factor(kernel);
-                case kernels::KernelKind::Rows: return failure(StatusCode::Unsupported, "rows");
+                case kernels::KernelKind::Rows: return compile_rows(kernel, loops_);
                 case kernels::KernelKind::Gemm: break;
                 case kernels::KernelKind::Fft: return failure(StatusCode::Unsupported, "fft");
             }
@@ -88,6 +89,9 @@ public:
     }
     // More streams of memory than this defeat the prefetchers.
     std::size_t max_arguments() const noexcept override { return 48; }
+    bool prefers_rows(std::int64_t rows, std::int64_t length) const noexcept override {
+        return cpu::prefers_rows(rows, length, info_.threads);
+    }
 
 private:
     DeviceInfo info_;

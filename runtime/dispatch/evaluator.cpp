@@ -45,7 +45,7 @@ std::string Evaluator::explain(Node& root) {
     const std::span<const Step> steps = planner_.plan(roots, Need::Resident);
     explaining_ = true;
     try {
-        for (const Step& step : steps) run(step);
+        run_all(steps, [] { return false; });
     } catch (...) {
         end_dry_run();
         throw;
@@ -62,23 +62,63 @@ std::string Evaluator::explain(Node& root) {
 bool Evaluator::run_all(std::span<const Step> steps, ShouldPause should_pause) {
     const auto let_go = [](std::vector<NodeRef>* nodes) { nodes->clear(); };
     const std::unique_ptr<std::vector<NodeRef>, decltype(let_go)> at_exit(&kept_, let_go);
-    for (const Step& step : steps) {
+    while (!steps.empty()) {
+        const std::span<const Step> next = first_merged(steps);
+        steps = steps.subspan(next.size());
         // Pausing only after real work means that planning again always gets further.
-        if (is_satisfied(step.first())) continue;
-        run(step);
-        if (&step != &steps.back() && should_pause()) return false;
+        if (next.size() == 1 && is_satisfied(next.front().first())) continue;
+        run_merged(next);
+        if (!steps.empty() && should_pause()) return false;
     }
+    return true;
+}
+
+void Evaluator::run_merged(std::span<const Step> steps) {
+    if (steps.size() == 1) {
+        run(steps.front());
+    } else if (!try_as_rows(steps)) {
+        run_merged(steps.first(steps.size() / 2));
+        run_merged(steps.subspan(steps.size() / 2));
+    }
+}
+
+bool Evaluator::try_as_rows(std::span<const Step> steps) {
+    const RowSpace& space = *steps.front().merge().space;
+    const std::vector<Node*> outputs = outputs_of_rows(steps, liveness_);
+    if (outputs.empty()) return false;
+    while (!builder_.build_rows(space, outputs)) {
+        if (builder_.obstacles().empty()) return false;
+        store(builder_obstacles());
+    }
+    // Apart, only the steps that need float64 leave a device that lacks it.
+    if (!executor_.device().info().has_float64 &&
+        (uses_dtype(launch_.kernel, float64) || uses_dtype(launch_.kernel, complex128))) {
+        return false;
+    }
+
+    std::vector<Buffer> buffers;
+    auto binding = launch_.arguments.outputs.begin();
+    for (const Node* node : outputs) {
+        const MemoryHandle memory = buffers.emplace_back(allocate(*node)).memory();
+        for (auto parts = space.fit(*node).parts; parts > 0; --parts) (binding++)->memory = memory;
+    }
+    launch();
+    for (std::size_t i = 0; i < outputs.size(); ++i) commit(*outputs[i], std::move(buffers[i]));
     return true;
 }
 
 void Evaluator::run(const Step& step) {
     for (Obstacles waiting = attempt(step); !waiting.empty(); waiting = attempt(step)) {
-        while (!waiting.empty()) {
-            waiting.back()->marks().plan.need = Need::Dense;
-            const Obstacles more = attempt(Step(*waiting.back()));
-            if (more.empty()) waiting.pop_back();
-            waiting.insert(waiting.end(), more.begin(), more.end());
-        }
+        store(std::move(waiting));
+    }
+}
+
+void Evaluator::store(Obstacles waiting) {
+    while (!waiting.empty()) {
+        waiting.back()->marks().plan.need = Need::Dense;
+        const Obstacles more = attempt(Step(*waiting.back()));
+        if (more.empty()) waiting.pop_back();
+        waiting.insert(waiting.end(), more.begin(), more.end());
     }
 }
 

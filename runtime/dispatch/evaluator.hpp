@@ -21,6 +21,7 @@ public:
     Evaluator(Executor& executor, Launcher& launcher) noexcept
         : executor_(executor),
           launcher_(launcher),
+          planner_(executor.device()),
           builder_(launch_, executor.device().max_arguments()) {}
 
     /// Asked between steps. The work that is left can be planned again later.
@@ -47,7 +48,10 @@ private:
     using Obstacles = std::vector<NodeRef>;
 
     bool run_all(std::span<const Step> steps, ShouldPause should_pause);
+    void run_merged(std::span<const Step> steps);
+    bool try_as_rows(std::span<const Step> steps);
     void run(const Step& step);
+    void store(Obstacles waiting);
     Obstacles attempt(const Step& step);
     Obstacles attempt_fused(Step step);
     Obstacles attempt_matmul(Node& node);

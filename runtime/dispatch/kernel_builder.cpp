@@ -3,6 +3,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/planner.hpp"
+#include "kernels/combiner.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -63,6 +64,24 @@ void KernelBuilder::build_scatter(Node& node) {
     finish();
 }
 
+bool KernelBuilder::build_rows(const RowSpace& space, std::span<Node* const> nodes) {
+    start(space.extents());
+    rows_ = &space;
+    launch_.kernel.kind = KernelKind::Rows;
+    launch_.arguments.reduced_rank = space.row_rank();
+    for (Node* node : nodes) {
+        const RowSpace::Fit fit = space.fit(*node);
+        for (std::int64_t part = 0; part < fit.parts; ++part) {
+            const Layout map = space.map(fit, part);
+            program_->results.push_back(lower(*node, true, intern(map)));
+            add_output(node->dtype(), map);
+        }
+    }
+    if (!obstacles_.empty() || argument_count() > max_arguments_) return false;
+    launch_.canonicalize(0);
+    return !launch_.reads_across_rows();
+}
+
 void KernelBuilder::also_store_reduction() {
     launch_.kernel.finish.results.push_back(reduced_value_);
     launch_.kernel.outputs.push_back({reduction_->dtype(), kernels::Access::Dense});
@@ -79,6 +98,7 @@ void KernelBuilder::start(const Shape& extents) {
     stack_.clear();
     obstacles_.clear();
     fused_.clear();
+    rows_ = nullptr;
     may_reduce_ = false;
     reduction_ = nullptr;
     finish_inputs_ = 0;
@@ -128,13 +148,15 @@ void KernelBuilder::finish() {
     if (obstacles_.empty()) launch_.canonicalize(finish_inputs_);
 }
 
-ValueId KernelBuilder::lower(Node& root, bool is_output) {
-    enter(root, 0, nullptr, is_output);
+ValueId KernelBuilder::lower(Node& root, bool is_output, int root_map) {
+    enter(root, root_map, nullptr, is_output);
     while (!stack_.empty()) {
         const Visit& visit = stack_.back();
         Node& node = *visit.node;
-        if (visit.next_input == node.inputs().size()) {
+        if (visit.next_input == visit.input_count) {
             leave();
+        } else if (node.is<Reduce>()) {
+            enter_terms(visit);
         } else if (node.is<Gather>() && visit.next_input == 0) {
             const ValueId table = add_table(node.input(0));
             stack_.back().values[stack_.back().next_input++] = table;
@@ -155,8 +177,8 @@ ValueId KernelBuilder::lower(Node& root, bool is_output) {
 
 void KernelBuilder::enter(Node& node, int map, Node* viewed, bool is_output) {
     const Marks& marks = node.marks();
-    const bool may_fuse = marks.plan.need != Need::Dense || is_output;
-    if (marks.build.stamp == stamp_ && marks.build.map == map) {
+    const bool may_fuse = marks.plan.need != Need::Dense || is_output || rows_ != nullptr;
+    if (marks.build.stamp == stamp_ && (marks.build.map == map || node.is<Constant>())) {
         deliver(node, map, marks.build.value);
     } else if (is_stored(node)) {
         deliver(node, map, load(node, map));
@@ -169,7 +191,9 @@ void KernelBuilder::enter(Node& node, int map, Node* viewed, bool is_output) {
         const auto number = static_cast<ValueId>(launch_.add_input(nullptr, int64, maps_[map]));
         deliver(node, map, emit(Opcode::Position, int64, {number}));
     } else if (may_fuse && (node.is<Elementwise>() || node.is<View>() || node.is<Gather>())) {
-        stack_.push_back({&node, map, viewed, argument_count()});
+        stack_.push_back({&node, map, viewed, argument_count(), node.inputs().size()});
+    } else if (rows_ != nullptr && node.is<Reduce>()) {
+        enter_reduction(node, map, viewed);
     } else if (may_fuse && node.is<Reduce>() && may_reduce_ && viewed == nullptr) {
         may_reduce_ = false;
         reduction_ = &node;
@@ -180,13 +204,44 @@ void KernelBuilder::enter(Node& node, int map, Node* viewed, bool is_output) {
     }
 }
 
+// A Rows kernel can compute a reduction only for the row, or the point, that it is at.
+void KernelBuilder::enter_reduction(Node& node, int map, Node* viewed) {
+    const bool of_rows = rows_->combines_rows(node);
+    if ((of_rows || rows_->combines_parts(node)) &&
+        maps_[map] == rows_->map(rows_->fit(node), maps_[map].offset)) {
+        const std::int64_t inputs = of_rows ? 1 : rows_->fit(node.input(0)).parts;
+        stack_.push_back({&node, map, viewed, argument_count(), static_cast<std::size_t>(inputs)});
+    } else {
+        deliver(node, map, obstruct(node));
+    }
+}
+
+void KernelBuilder::enter_terms(const Visit& visit) {
+    Node& terms = visit.node->input(0);
+    const std::int64_t part = maps_[visit.map].offset + static_cast<std::int64_t>(visit.next_input);
+    enter(terms, intern(rows_->map(rows_->fit(terms), part)), visit.viewed, false);
+}
+
+ValueId KernelBuilder::combine(const Visit& visit) {
+    const kernels::Combiner combiner = visit.node->as<Reduce>().combiner;
+    const DType dtype = visit.node->dtype();
+    auto values = visit.values;
+    if (visit.input_count == 1) return emit(kernels::row_opcode(combiner), dtype, {values[0]});
+    for (std::size_t width = 1; width < visit.input_count; width *= 2) {
+        for (std::size_t i = 0; i + width < visit.input_count; i += 2 * width) {
+            values[i] = emit(kernels::opcode_of(combiner), dtype, {values[i], values[i + width]});
+        }
+    }
+    return values[0];
+}
+
 void KernelBuilder::leave() {
     const Visit visit = stack_.back();
     stack_.pop_back();
     Node& node = *visit.node;
     fused_.push_back(&node);
-    if (node.is<View>()) {
-        deliver(node, visit.map, visit.values[0]);
+    if (node.is<View>() || node.is<Reduce>()) {
+        deliver(node, visit.map, node.is<View>() ? visit.values[0] : combine(visit));
         return;
     }
     const std::size_t arguments = argument_count() - visit.arguments_before;
@@ -195,10 +250,11 @@ void KernelBuilder::leave() {
         cut_ = &node;
         cut_arguments_ = arguments;
     }
+    const auto& values = visit.values;
     deliver(node, visit.map,
-            node.is<Gather>()
-                ? emit(Opcode::Gather, node.dtype(), {visit.values[1], visit.values[0]})
-                : emit(node.as<Elementwise>().opcode, node.dtype(), visit.values));
+            node.is<Gather>() ? emit(Opcode::Gather, node.dtype(), {values[1], values[0]})
+                              : emit(node.as<Elementwise>().opcode, node.dtype(),
+                                     {values[0], values[1], values[2]}));
 }
 
 // Hands a node's value to the node that is waiting for it.

@@ -2,6 +2,7 @@
 
 #include "dispatch/launch.hpp"
 #include "dispatch/node.hpp"
+#include "dispatch/row_space.hpp"
 
 #include <array>
 #include <cstddef>
@@ -30,6 +31,10 @@ public:
     void build_along_axis(Node& node);
     /// The kernel that combines a Scatter node's values into its base.
     void build_scatter(Node& node);
+    /// A Rows kernel whose outputs are the parts of `nodes`. It fuses all that is not yet stored,
+    /// whatever its Need. Returns whether that kernel is fit to launch; if it is not, and there
+    /// are no obstacles, it never will be.
+    bool build_rows(const RowSpace& space, std::span<Node* const> nodes);
     /// Makes the fused Reduce node a further output.
     void also_store_reduction();
 
@@ -47,8 +52,9 @@ private:
         int map = 0;
         Node* viewed = nullptr;  // The source of the nearest view above.
         std::size_t arguments_before = 0;
+        std::size_t input_count = 0;  // A Reduce node that combines parts has one for each.
         std::size_t next_input = 0;
-        std::array<ValueId, 3> values{};
+        std::array<ValueId, RowSpace::max_parts> values{};
     };
 
     void start(const Shape& extents);
@@ -56,9 +62,12 @@ private:
     void add_output(DType dtype, const Layout& layout);
     void finish();
 
-    ValueId lower(Node& root, bool is_output);
+    ValueId lower(Node& root, bool is_output, int map = 0);
     void enter(Node& node, int map, Node* viewed, bool is_output);
+    void enter_reduction(Node& node, int map, Node* viewed);
+    void enter_terms(const Visit& visit);
     void leave();
+    ValueId combine(const Visit& visit);
     void deliver(Node& node, int map, ValueId value);
     ValueId emit(kernels::Opcode opcode, DType dtype, std::array<ValueId, 3> operands = {});
     ValueId load(Node& node, int map);
@@ -76,6 +85,7 @@ private:
     ValueId result_ = 0;
     std::size_t complex_operands_ = 0;  // Each becomes two arguments.
 
+    const RowSpace* rows_ = nullptr;  // Set for a Rows kernel.
     bool may_reduce_ = false;
     Node* reduction_ = nullptr;
     ValueId reduced_value_ = 0;

@@ -1,6 +1,7 @@
 #include "dispatch/launch.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace keel::graph {
 namespace {
@@ -19,6 +20,24 @@ Access classify(const Dims& extents, const Dims& strides, std::size_t rank) noex
     }
     if (dense) return Access::Dense;
     return uniform ? Access::Uniform : Access::Strided;
+}
+
+void mark_per_row(Launch& launch) noexcept {
+    const auto stays_along_row = [&](const Binding& binding) {
+        return std::all_of(binding.strides.end() - launch.arguments.reduced_rank,
+                           binding.strides.end(), [](std::int64_t stride) { return stride == 0; });
+    };
+    for (std::size_t i = 0; i < launch.kernel.inputs.size(); ++i) {
+        Access& access = launch.kernel.inputs[i].access;
+        if (access == Access::Strided && stays_along_row(launch.arguments.inputs[i])) {
+            access = Access::PerRow;
+        }
+    }
+    for (std::size_t i = 0; i < launch.kernel.outputs.size(); ++i) {
+        if (stays_along_row(launch.arguments.outputs[i])) {
+            launch.kernel.outputs[i].access = Access::PerRow;
+        }
+    }
 }
 
 void erase_axis(Dims& dims, std::size_t axis) noexcept {
@@ -112,6 +131,20 @@ void Launch::canonicalize(std::size_t finish_inputs) {
     for (std::size_t i = 0; i < kernel.outputs.size(); ++i) {
         kernel.outputs[i].access = classify(extents, arguments.outputs[i].strides, stored);
     }
+    if (kernel.kind == kernels::KernelKind::Rows) mark_per_row(*this);
+}
+
+bool Launch::reads_across_rows() const noexcept {
+    constexpr std::int64_t far = 16;  // Elements this far apart share no cache line.
+    const auto is_unit = [](std::int64_t stride) { return std::abs(stride) == 1; };
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const Dims& strides = arguments.inputs[i].strides;
+        if (sources[i] != nullptr && std::abs(strides.back()) >= far &&
+            std::ranges::any_of(strides, is_unit)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 }  // namespace keel::graph

@@ -31,6 +31,8 @@ struct Launch {
     /// Of `count` axes from `first` on, drops those of size 1 and merges what every operand allows.
     /// Returns how many are left.
     std::size_t merge_axes(std::size_t first, std::size_t count);
+    /// Whether an input is transposed, so that going row by row would waste what memory delivers.
+    bool reads_across_rows() const noexcept;
 };
 
 }  // namespace keel::graph

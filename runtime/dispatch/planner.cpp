@@ -28,11 +28,6 @@ bool is_part(const Node& view) {
     return view.size() < view.input(0).size() && !is_broadcast(view);
 }
 
-// Reading a few elements of a huge formula is no reason to store it.
-bool was_computed(const Node& node) noexcept {
-    return 2 * node.marks().computed_elements >= node.size();
-}
-
 bool is_fusable(const Node& node) noexcept {
     return node.is<Elementwise>() || node.is<View>() || node.is<Constant>() || node.is<Iota>() ||
            node.is<Reduce>() || node.is<Gather>();
@@ -147,6 +142,7 @@ std::span<const Step> Planner::plan(std::span<Node* const> roots, Need need) {
         if (!can_be_grouped(*node)) steps_.emplace_back(*node);
     }
     steps_.insert(steps_.end(), groups_.begin(), groups_.end());
+    if (steps_.size() > 1) rows_.merge(steps_, order_, roots);
     return steps_;
 }
 

@@ -2,8 +2,11 @@
 
 #include "base/dtype_traits.hpp"
 #include "dispatch/node.hpp"
+#include "dispatch/row_planner.hpp"
+#include "dispatch/step.hpp"
 
-#include <array>
+#include <keel/backend.hpp>
+
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -11,29 +14,16 @@
 
 namespace keel::graph {
 
-/// Nodes of one shape that one kernel stores.
-class Step {
-public:
-    static constexpr std::size_t max_outputs = 4;
-
-    explicit Step(Node& first) noexcept : nodes_{&first} {}
-
-    std::span<Node* const> nodes() const noexcept { return std::span(nodes_).first(count_); }
-    Node& first() const noexcept { return *nodes_[0]; }
-    void add(Node& node) noexcept { nodes_[count_++] = &node; }
-
-private:
-    std::array<Node*, max_outputs> nodes_;
-    std::size_t count_ = 1;
-};
-
 /// Decides which pending nodes go to memory. All others are fused into the kernels that use them.
 ///
 /// A node is stored if it was asked for, if its user cannot fuse it, or if it costs more than
 /// reading it back and would be computed again: by a second kernel, through a second view, under a
-/// broadcast, or because an earlier evaluation computed it already.
+/// broadcast, or because an earlier evaluation computed it already. RowPlanner then finds the steps
+/// that can do without memory between them after all.
 class Planner {
 public:
+    explicit Planner(const Device& device) noexcept : rows_(device) {}
+
     /// The pending graph and its leaves, each after its inputs, with Marks::Plan::uses counted.
     /// Both calls give spans that are valid until the next.
     std::span<Node* const> collect(std::span<Node* const> roots);
@@ -56,12 +46,18 @@ private:
     std::vector<std::pair<Node*, std::size_t>> stack_;
     std::vector<Step> groups_;
     std::vector<Step> steps_;
+    RowPlanner rows_;
 };
 
 /// Whether the node can be stored by the kernel that reduces one of its inputs. The two parts of a
 /// complex number cannot, since that kernel's outputs are dense.
 inline bool may_follow_reduction(const Node& node) noexcept {
     return node.is<Elementwise>() && !is_complex(node.dtype());
+}
+
+/// Reading a few elements of a huge formula does not count, and is no reason to store it.
+inline bool was_computed(const Node& node) noexcept {
+    return 2 * node.marks().computed_elements >= node.size();
 }
 
 /// Whether kernels read the node's elements from a buffer of its own.

@@ -70,7 +70,7 @@ TEST_CASE("a node is stored when it is needed a second time") {
     const Meter meter;
     const Array y = exp(-ramp({1000}));
     CHECK(meter.launches(sum(y)) == 1);
-    CHECK(meter.launches(max(y)) == 2);
+    CHECK(meter.launches(max(y)) == 1);
     CHECK(explain(y) == "nothing to run\n");
 }
 

@@ -1,0 +1,260 @@
+#include "backends/cpu/rows.hpp"
+
+#include "backends/cpu/rows_program.hpp"
+#include "backends/cpu/tile_interpreter.hpp"
+#include "backends/cpu/tiling.hpp"
+#include "backends/cpu/worker_memory.hpp"
+#include "base/dtype_traits.hpp"
+#include "base/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+// Threads share the rows. Each takes its own in blocks that stay in the cache, and runs all the
+// stages of the kernel on one block before it goes on to the next.
+
+namespace keel::cpu {
+namespace {
+
+using kernels::Arguments;
+using kernels::Binding;
+
+constexpr std::int64_t block_points = 2048;
+// Longer rows have tiles to themselves, in which what is the same along a row is a scalar.
+constexpr std::int64_t longest_stacked = 128;
+// A row this short would not fill a vector, so vectors lie across the rows to fold them.
+constexpr std::int64_t longest_folded_across = std::int64_t{2} * max_folded_rows;
+
+/// The sizes of one launch.
+struct Geometry {
+    AxisRange kept;
+    AxisRange row;
+    std::int64_t length = 0;
+    std::int64_t block_rows = 0;
+
+    std::int64_t elements_per_row(const RowsProgram::Buffer& buffer) const noexcept {
+        return buffer.per_row ? 1 : length;
+    }
+    std::int64_t bytes_of(const RowsProgram::Buffer& buffer) const noexcept {
+        return round_up(block_rows * elements_per_row(buffer) * buffer.width, 64);
+    }
+    /// For a block's terms of any dtype, transposed.
+    std::int64_t transposed_bytes() const noexcept {
+        return length <= longest_folded_across ? round_up(block_rows * length * 8, 64) : 0;
+    }
+};
+
+/// Runs blocks on one thread.
+class Worker {
+public:
+    /// Apart from what its interpreters need, which comes after that.
+    static std::int64_t buffer_bytes(const RowsProgram& program, const Geometry& geometry) {
+        std::int64_t bytes = geometry.transposed_bytes();
+        for (const RowsProgram::Buffer& buffer : program.buffers)
+            bytes += geometry.bytes_of(buffer);
+        return bytes;
+    }
+
+    Worker(const RowsProgram& program, const Geometry& geometry, const Arguments& arguments,
+           std::byte* memory)
+        : program_(program),
+          geometry_(geometry),
+          operands_{arguments.extents, 0, {}, arguments.outputs, arguments.scalars},
+          point_(Dims::filled(arguments.extents.size(), 0)),
+          transposed_(memory),
+          tiles_(memory + geometry.transposed_bytes()) {
+        std::vector<Binding>& all = operands_.inputs;
+        all.reserve(arguments.inputs.size() + arguments.outputs.size() + program.buffers.size());
+        all.insert(all.end(), arguments.inputs.begin(), arguments.inputs.end());
+        all.insert(all.end(), arguments.outputs.begin(), arguments.outputs.end());
+        operands_.outputs.reserve(all.capacity());
+
+        const Dims by_point = dense_layout(arguments.extents).strides;
+        Dims by_row = by_point;
+        for (std::int64_t& stride : by_row) stride /= geometry.length;
+        for (const RowsProgram::Buffer& buffer : program.buffers) {
+            all.push_back(
+                {std::bit_cast<MemoryHandle>(tiles_), 0, buffer.per_row ? by_row : by_point});
+            tiles_ += geometry.bytes_of(buffer);
+        }
+    }
+
+    void run(Interval block) noexcept {
+        for (const RowsProgram::Stage& stage : program_.stages) {
+            start_buffers_at(block.begin);
+            run_map(stage.rows, geometry_.kept, block);
+            if (geometry_.length <= longest_stacked) {
+                run_map(stage.points, {0, geometry_.row.last},
+                        {block.begin * geometry_.length, block.end * geometry_.length});
+            } else {
+                run_row_by_row(stage, block);
+            }
+            for (const RowsProgram::Fold& fold : stage.folds) run_fold(fold, block);
+        }
+    }
+
+private:
+    // A buffer has the strides of a whole array, of which it holds only the block.
+    void start_buffers_at(std::int64_t row) noexcept {
+        for (const RowsProgram::Buffer& buffer : program_.buffers) {
+            operands_.inputs[buffer.operand].offset = -row * geometry_.elements_per_row(buffer);
+        }
+    }
+
+    void bind_results(const RowsProgram::Map& map) noexcept {
+        operands_.outputs.clear();
+        for (const std::size_t operand : map.results) {
+            operands_.outputs.push_back(operands_.inputs[operand]);
+        }
+    }
+
+    void run_tiles(const TileProgram& program, AxisRange axes, Interval interval) noexcept {
+        TileInterpreter interpreter(program, operands_, TileAxes::innermost(axes), interval.size(),
+                                    tiles_);
+        for_each_tile(operands_.extents, axes, interval, {program.tile_size}, point_,
+                      [&](const Tile& tile, std::int64_t) { interpreter.run_and_store(tile); });
+    }
+
+    void run_map(const RowsProgram::Map& map, AxisRange axes, Interval interval) noexcept {
+        if (map.results.empty()) return;
+        bind_results(map);
+        run_tiles(map.tiles, axes, interval);
+    }
+
+    void run_row_by_row(const RowsProgram::Stage& stage, Interval block) noexcept {
+        if (stage.points.results.empty()) return;
+        bind_results(stage.points);
+        for (std::int64_t row = block.begin; row < block.end; ++row) {
+            // A Uniform input is read at its offset.
+            for (const RowsProgram::Buffer& buffer : program_.buffers) {
+                if (buffer.per_row) operands_.inputs[buffer.operand].offset = row - block.begin;
+            }
+            geometry_.kept.locate(operands_.extents, row, point_);
+            run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
+        }
+    }
+
+    void run_fold(const RowsProgram::Fold& fold, Interval block) noexcept {
+        const std::int64_t length = geometry_.length;
+        const Binding& source = operands_.inputs[fold.terms];
+        const std::byte* const terms =
+            address(source.memory) + ((source.offset + (block.begin * length)) * fold.width);
+        std::byte* const totals = address(operands_.inputs[fold.totals].memory);
+        if (length > longest_folded_across || block.size() < length) {
+            fold.loops.runs(totals, terms, length, block.size(), length);
+            return;
+        }
+
+        fold.copy.gather(transposed_, terms, {length, block.size(), 1, length});
+        std::array<const void*, longest_folded_across> columns{};
+        for (std::int64_t i = 0; i < length; ++i) {
+            columns[i] = transposed_ + (i * block.size() * fold.width);
+        }
+        const Rows all = Rows(columns).first(length);
+        if (length <= max_folded_rows) {
+            fold.loops.rows(totals, all, {}, block.size());
+        } else {
+            fold.loops.rows(transposed_, all.first(max_folded_rows), {}, block.size());
+            fold.loops.rows(totals, all.subspan(max_folded_rows), all.first(1), block.size());
+        }
+    }
+
+    const RowsProgram& program_;
+    const Geometry& geometry_;
+    Arguments operands_;  // All of them are inputs. The outputs are those of the current map.
+    Dims point_;
+    std::byte* transposed_;
+    std::byte* tiles_;
+};
+
+class RowsExecutable final : public CpuExecutable {
+public:
+    RowsExecutable(const kernels::Kernel& kernel, const Loops& loops)
+        : inputs_(kernel.inputs), loops_(loops), program_(compile_stages(kernel, loops)) {
+        for (const RowsProgram::Stage& stage : program_.stages) {
+            for (const auto* tiles : {&stage.rows.tiles, &stage.points.tiles, &stage.along_row}) {
+                tile_bytes_ = std::max(tile_bytes_, TileInterpreter::memory_bytes(*tiles));
+            }
+        }
+    }
+
+    Status run(const Arguments& arguments, ThreadPool& pool, Workspace& workspace) const override {
+        const Dims& extents = arguments.extents;
+        const AxisRange kept{0, extents.size() - arguments.reduced_rank};
+        const AxisRange row{kept.last, extents.size()};
+        const std::int64_t rows = kept.points(extents);
+        const std::int64_t length = row.points(extents);
+        const std::int64_t share =
+            divide_rounding_up(rows, task_count(rows * length, program_.cost, pool.threads()));
+        const std::int64_t tasks = divide_rounding_up(rows, share);
+        const Geometry geometry{kept, row, length,
+                                std::clamp<std::int64_t>(block_points / length, 1, share)};
+
+        const Result<WorkerMemory> memory = WorkerMemory::acquire(
+            workspace, Worker::buffer_bytes(program_, geometry) + tile_bytes_, tasks, pool);
+        KEEL_TRY(memory);
+        Arguments packed = arguments;
+        if (rows > 1 && row.rank() == 1) KEEL_TRY(pack_common_rows(packed, workspace));
+        const int threads = tasks > 1 ? pool.threads() : 1;
+        std::vector<Worker> workers;
+        workers.reserve(static_cast<std::size_t>(threads));
+        for (int worker = 0; worker < threads; ++worker) {
+            workers.emplace_back(program_, geometry, packed, memory->of(worker));
+        }
+
+        pool.parallel_for(tasks, [&](std::int64_t task, int worker) {
+            const Interval mine = Interval::piece(task, share, rows);
+            for (std::int64_t first = mine.begin; first < mine.end; first += geometry.block_rows) {
+                workers[worker].run({first, std::min(mine.end, first + geometry.block_rows)});
+            }
+        });
+        return {};
+    }
+
+private:
+    // An input with gaps that is the same for all rows is gathered once, and not for each of them.
+    Status pack_common_rows(Arguments& arguments, Workspace& workspace) const {
+        const std::int64_t length = arguments.extents.back();
+        for (std::size_t i = 0; i < inputs_.size(); ++i) {
+            Binding& input = arguments.inputs[i];
+            std::int64_t& stride = input.strides.back();
+            if (!inputs_[i].in_memory || stride == 0 || stride == 1 ||
+                std::count(input.strides.begin(), &stride, 0) != &stride - input.strides.begin()) {
+                continue;
+            }
+            const std::int64_t width = width_of(inputs_[i].dtype);
+            const Result<DeviceSpan> copy =
+                workspace.acquire(static_cast<std::size_t>(length * width));
+            KEEL_TRY(copy);
+            loops_.copy(static_cast<std::size_t>(width))
+                .gather(address(*copy), table_of(input, width).elements, {1, length, 0, stride});
+            input.memory = std::bit_cast<MemoryHandle>(address(*copy));
+            input.offset = 0;
+            stride = 1;
+        }
+        return {};
+    }
+
+    std::vector<kernels::Parameter> inputs_;
+    const Loops& loops_;
+    RowsProgram program_;
+    std::int64_t tile_bytes_ = 0;
+};
+
+}  // namespace
+
+// Longer rows leave the cache between stages. And threads cannot share a row, so there must be a
+// row for each of them, unless the work is too little to share anyway.
+bool prefers_rows(std::int64_t rows, std::int64_t length, int threads) noexcept {
+    constexpr std::int64_t longest = 1 << 18;
+    constexpr std::int64_t unshared_points = 1 << 14;
+    return length <= longest && (rows >= std::max(threads, 2) || rows * length <= unshared_points);
+}
+
+std::unique_ptr<CpuExecutable> compile_rows(const kernels::Kernel& kernel, const Loops& loops) {
+    return std::make_unique<RowsExecutable>(kernel, loops);
+}
+
+}  // namespace keel::cpu

@@ -1,0 +1,154 @@
+#include "conformance/reference/checks.hpp"
+#include "support/catch.hpp"
+
+#include <keel/keel.hpp>
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+// Reductions that run in one kernel with what uses them must give what they give apart.
+
+namespace keel::reference {
+namespace {
+
+constexpr ReduceOptions kept{.keepdims = true};
+constexpr SumOptions kept_sum{.keepdims = true};
+
+/// What a formula does with each reduction and each shared value: nothing, or store it at once.
+using Cut = Array (*)(const Array&);
+using Results = std::vector<Array>;
+
+Results softmax(const Array& x, Cut cut) {
+    const Array e = cut(exp(x - cut(max(x, -1, kept))));
+    return {e / cut(sum(e, -1, kept_sum))};
+}
+
+Results layer_norm(const Array& x, Cut cut) {
+    const Array weights = flip(x(0));
+    const Array centred = x - cut(mean(x, -1, kept));
+    const Array spread = cut(sqrt(cut(mean(square(centred), -1, kept)) + 0.25));
+    return {centred / spread * weights + x(-1), spread};
+}
+
+Results every_combiner(const Array& x, Cut cut) {
+    const Array least = cut(min(x, -1));
+    const Array shifted = cut(x - least(ellipsis, newaxis));
+    const Array product = cut(prod(x + max(shifted, -1, kept), -1, kept_sum));
+    return {shifted, least,
+            where(x > least(ellipsis, newaxis), product, cut(sum(x, -1, kept_sum)))};
+}
+
+Results over_two_axes(const Array& x, Cut cut) {
+    return {x * cut(sum(x - cut(max(x, {-2, -1}, kept)), {-2, -1}, kept_sum))};
+}
+
+// The pull on each body, and its next position.
+Results pairs_of_vectors(const Array& bodies, Cut cut) {
+    const Array apart = bodies(newaxis) - bodies(slice(), newaxis);
+    const Array squared = cut(sum(apart * apart, -1) + 0.5);
+    const Array pull = cut(sum(apart / cut(squared * sqrt(squared))(ellipsis, newaxis), 1));
+    return {pull, bodies + 0.125 * pull};
+}
+
+template <typename Formula>
+void check_same_bits(const Formula& formula, const Array& x, const std::string& context = {}) {
+    const Results apart = formula(x, [](const Array& part) { return eval(part); });
+    const Results together = formula(x, [](const Array& part) { return part; });
+    eval(together);
+    for (std::size_t i = 0; i < apart.size(); ++i) {
+        check(together[i], download(apart[i]), words(context, x.dtype(), x.shape(), "result", i));
+    }
+}
+
+TEST_CASE("softmax has its known values, also for -inf and NaN", "[rows][quick]") {
+    constexpr Number nan = std::numeric_limits<Number>::quiet_NaN();
+    constexpr float inf = std::numeric_limits<float>::infinity();
+    const Array x = asarray({{0.0F, -inf}, {7.0F, 7.0F}, {inf, 1.0F}, {1.0F, std::nanf("")}});
+    check(softmax(x, [](const Array& part) { return part; }).front(),
+          {float32, {4, 2}, {1, 0, 0.5, 0.5, nan, nan, nan, nan}});
+}
+
+TEST_CASE("rows of any length have the bits of separate kernels", "[rows]") {
+    Random random(1);
+    const std::vector<Shape> shapes =
+        is_sampling() ? std::vector<Shape>{{37, 3}, {5, 10}, {3, 64}, {2, 133}, {1, 1030}}
+                      : std::vector<Shape>{{1500, 2}, {701, 3},   {300, 8},  {413, 10}, {130, 16},
+                                           {131, 17}, {33, 128},  {33, 129}, {1, 513},  {9, 1024},
+                                           {5, 1027}, {200, 700}, {3, 4096}};
+    for (const Shape& shape : shapes) {
+        const Array x = sample(random, float32, shape, Values::Spread).actual;
+        check_same_bits(softmax, x);
+        check_same_bits(layer_norm, x);
+    }
+}
+
+TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows]") {
+    Random random(2);
+    for (const DType dtype : sampled(std::array{int8, uint64, float16, float64}, "rows")) {
+        for (const Values values : {Values::NearOne, Values::Edges}) {
+            check_same_bits(every_combiner, sample(random, dtype, {11, 7}, values).actual);
+        }
+    }
+    for (const DType dtype : sampled(std::array{bfloat16, complex64}, "rows")) {
+        check_same_bits(layer_norm, sample(random, dtype, {3, 140}, Values::Spread).actual);
+    }
+}
+
+TEST_CASE("rows of any layout have the bits of separate kernels", "[rows]") {
+    Random random(3);
+    for (const Layout layout : all_layouts) {
+        const auto draw = [&](const Shape& shape) {
+            return sample(random, float32, shape, Values::Spread, layout).actual;
+        };
+        const std::string context(name(layout));
+        check_same_bits(layer_norm, draw({3, 2, 9}), context);
+        if (is_sampling() && layout != Layout::Padded) continue;
+        check_same_bits(layer_norm, draw({2, 2, 150}), context);
+        check_same_bits(over_two_axes, draw({2, 3, 5}), context);
+        check_same_bits(over_two_axes, draw({2, 9, 20}), context);
+    }
+}
+
+TEST_CASE("short vectors for each pair have the bits of separate kernels", "[rows]") {
+    Random random(4);
+    for (const Shape& shape : {Shape{13, 3}, Shape{5, 4}, Shape{is_sampling() ? 3 : 131, 2}}) {
+        check_same_bits(pairs_of_vectors, sample(random, float32, shape, Values::Spread).actual);
+    }
+}
+
+TEST_CASE("positions, gathers and reshapes may feed a row's reductions", "[rows]") {
+    const auto formula = [](const Array& x, Cut cut) {
+        const Array picked = take(x, remainder(arange(12) * 5, 12), 1);
+        const Array scores = picked + reshape(transpose(x), x.shape());
+        return softmax(where(arange(12) <= arange(6)(slice(), newaxis) * 2, scores, -100), cut);
+    };
+    Random random(5);
+    check_same_bits(formula, sample(random, float32, {6, 12}, Values::Spread).actual);
+}
+
+TEST_CASE("a reduction may be read for other rows than its own", "[rows]") {
+    const auto formula = [](const Array& x, Cut cut) -> Results {
+        const Array totals = cut(sum(x, 1));
+        const Array column = totals(slice(), newaxis);
+        return {x - column + totals, x * flip(column), (x - column) / cut(max(totals))};
+    };
+    Random random(6);
+    check_same_bits(formula, sample(random, float32, {9, 9}, Values::Spread).actual);
+}
+
+TEST_CASE("a chain of more reductions than one kernel takes is cut", "[rows]") {
+    const auto formula = [](Array x, Cut cut) -> Results {
+        for (int i = 0; i < (is_sampling() ? 12 : 40); ++i) {
+            x = (x - cut(mean(x * 0.5 + i, 1, kept))) * 0.75 + 1;
+        }
+        return {x};
+    };
+    Random random(7);
+    check_same_bits(formula, sample(random, float32, {3, 6}, Values::Spread).actual);
+}
+
+}  // namespace
+}  // namespace keel::reference
