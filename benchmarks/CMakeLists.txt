@@ -18,12 +18,19 @@ if(NOT OpenCL_FOUND OR NOT KEEL_CLBLAST_FOUND)
   return()
 endif()
 
-add_executable(keel_bench
+# The baselines on the CPU, which compare/ has too.
+add_library(keel_bench_baselines STATIC
   baselines/hand_written.cpp
   baselines/host_buffer.cpp
   baselines/openblas.cpp
+  baselines/shared_library.cpp)
+keel_target(keel_bench_baselines)
+target_include_directories(keel_bench_baselines PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(keel_bench_baselines SYSTEM PUBLIC ${KEEL_OPENBLAS_INCLUDE_DIRS})
+target_link_libraries(keel_bench_baselines PUBLIC keel::keel TBB::tbb ${CMAKE_DL_LIBS})
+
+add_executable(keel_bench
   baselines/opencl.cpp
-  baselines/shared_library.cpp
   harness/check.cpp
   harness/measure.cpp
   harness/process.cpp
@@ -40,11 +47,8 @@ add_executable(keel_bench
   sums.cpp
   tables.cpp)
 keel_target(keel_bench)
-target_include_directories(keel_bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_include_directories(keel_bench SYSTEM PRIVATE ${KEEL_OPENBLAS_INCLUDE_DIRS})
 target_link_libraries(keel_bench PRIVATE
-  keel::keel benchmark::benchmark fmt::fmt TBB::tbb PkgConfig::KEEL_CLBLAST OpenCL::OpenCL
-  ${CMAKE_DL_LIBS})
+  keel_bench_baselines benchmark::benchmark fmt::fmt PkgConfig::KEEL_CLBLAST OpenCL::OpenCL)
 set_target_properties(keel_bench PROPERTIES BUILD_RPATH "$ORIGIN/../lib/benchmarks")
 
 if(TARGET keel_plugin_cuda)
@@ -69,6 +73,7 @@ set_source_files_properties(main.cpp PROPERTIES
 # The hand-written loops get the flags that Keel's own loops get, and like them are a module for
 # each instruction set, so that no inline function is shared between two sets.
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/baselines/packet_loops.map")
+add_custom_target(keel_bench_loops)
 foreach(level IN ITEMS baseline ${KEEL_CPU_LEVELS})
   set(module keel_bench_${level})
   add_library(${module} MODULE baselines/packet_loops.cpp)
@@ -84,5 +89,8 @@ foreach(level IN ITEMS baseline ${KEEL_CPU_LEVELS})
   set_target_properties(${module} PROPERTIES
     PREFIX "" OUTPUT_NAME packet-loops-${level} LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${KEEL_LIBRARY_OUTPUT}/benchmarks")
-  add_dependencies(keel_bench ${module})
+  add_dependencies(keel_bench_loops ${module})
 endforeach()
+add_dependencies(keel_bench keel_bench_loops)
+
+add_subdirectory(compare/workers)

@@ -21,6 +21,9 @@
 namespace keel::bench {
 namespace {
 
+using Loops = ChainLoops<float>;
+using Loop = ChainLoop<float> Loops::*;
+
 struct Range {
     double low;
     double high;
@@ -30,14 +33,13 @@ template <std::size_t Inputs, typename Formula>
 struct Chain {
     const char* name;
     Formula formula;
-    ChainLoop PacketLoops::* loop;
+    Loop loop;
     std::array<Range, Inputs> ranges;
     double tolerance;  ///< A few float32 roundings of the largest intermediate value.
 };
 
 template <std::size_t Inputs, typename Formula>
-Chain(const char*, Formula, ChainLoop PacketLoops::*, std::array<Range, Inputs>, double)
-    -> Chain<Inputs, Formula>;
+Chain(const char*, Formula, Loop, std::array<Range, Inputs>, double) -> Chain<Inputs, Formula>;
 
 template <std::size_t Inputs, typename Formula>
 Contest prepare(const Chain<Inputs, Formula>& chain, std::int64_t size, const Machine& machine) {
@@ -103,14 +105,14 @@ void add_chains(Workloads& workloads, const Machine& machine) {
     constexpr Range unit{-1, 1};
     add_sizes(workloads, machine,
               Chain{"arithmetic", [](const auto&... x) { return formulas::arithmetic(x...); },
-                    &PacketLoops::arithmetic, std::array{unit, unit, unit, unit, unit}, 1e-6});
+                    &Loops::arithmetic, std::array{unit, unit, unit, unit, unit}, 1e-6});
     add_sizes(workloads, machine,
-              Chain{"gelu", [](const auto& x) { return formulas::gelu(x); }, &PacketLoops::gelu,
+              Chain{"gelu", [](const auto& x) { return formulas::gelu(x); }, &Loops::gelu,
                     std::array{Range{-4, 4}}, 4e-6});
     constexpr Range price{50, 150};
     add_sizes(workloads, machine,
               Chain{"black_scholes", [](const auto&... x) { return formulas::black_scholes(x...); },
-                    &PacketLoops::black_scholes, std::array{price, price, Range{0.25, 5}}, 2e-4});
+                    &Loops::black_scholes, std::array{price, price, Range{0.25, 5}}, 2e-4});
 }
 
 }  // namespace keel::bench

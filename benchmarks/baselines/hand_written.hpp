@@ -17,8 +17,13 @@ class HandWritten {
 public:
     explicit HandWritten(const DeviceInfo& cpu);
 
-    void chain(ChainLoop PacketLoops::* loop, std::span<float> out,
+    void chain(ChainLoop<float> ChainLoops<float>::* loop, std::span<float> out,
                std::span<const float* const> inputs);
+    void chain(ChainLoop<double> ChainLoops<double>::* loop, std::span<double> out,
+               std::span<const double* const> inputs);
+
+    /// `grid` may have any size that PacketLoops::stencil takes.
+    void stencil(std::span<float> out, const float* grid, std::int64_t columns);
 
     /// Reads every element, and returns their sum.
     double read(std::span<const float> values);

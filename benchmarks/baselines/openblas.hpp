@@ -19,6 +19,12 @@ public:
     /// The version, and the kernels that OpenBLAS says it is using: "OpenBLAS 0.3.21 Haswell".
     std::string name() const;
 
+    /// Any other of its functions.
+    template <typename Function>
+    Function* find(const char* function) const {
+        return library_.find<Function>(function);
+    }
+
     /// `c = a b`, for square row-major matrices.
     void multiply(int size, const float* a, const float* b, float* c) const;
     void multiply(int size, const double* a, const double* b, double* c) const;

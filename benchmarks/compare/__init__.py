@@ -1,0 +1,1 @@
+"""Times Keel beside other array libraries: ./dev compare --help"""
