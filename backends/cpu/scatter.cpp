@@ -5,7 +5,9 @@
 #include "base/dtype_traits.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <functional>
 
 namespace keel::cpu {
 namespace {
@@ -15,17 +17,29 @@ using kernels::Combiner;
 
 // Combining a value into its element takes about as long as this many additions.
 constexpr std::int64_t scatter_cost = 10;
-// Threads get copies of the output if each element of those has this many points on average.
-constexpr std::int64_t least_points_per_copied = 4;
+// A block has at least this many points, and this many for each element of the output.
+constexpr std::int64_t least_block = 32768;
+constexpr std::int64_t least_per_element = 4;
+constexpr std::int64_t most_blocks = 16;
 // With an output of this size, most of the time goes in waiting for its elements.
 constexpr std::int64_t least_divided_bytes = std::int64_t{2} << 20;
 // Each owner of a part of the output runs the whole program, so that must be cheap, and they few.
 constexpr std::int64_t most_repeated_cost = 24;
 constexpr int most_owners = 4;
 
-// For the combiners whose order does not matter. Else null.
+template <typename T>
+void add_floats(void* out, const void* a, const void* b, const void* /*c*/, std::int64_t count) {
+    const auto* first = static_cast<const T*>(a);
+    std::transform(first, first + count, static_cast<const T*>(b), static_cast<T*>(out),
+                   std::plus());
+}
+
+// For the combiners that may take the points in blocks. Else null.
 ElementLoop find_merging_loop(Combiner combiner, DType dtype, const Loops& loops) noexcept {
-    if (is_float(dtype)) return nullptr;
+    if (is_float(dtype)) {
+        if (combiner != Combiner::Sum) return nullptr;
+        return dtype == float32 ? add_floats<float> : add_floats<double>;
+    }
     switch (combiner) {
         case Combiner::Sum: return loops.exact(kernels::Opcode::Add, dtype);
         case Combiner::Min: return loops.exact(kernels::Opcode::Minimum, dtype);
@@ -34,73 +48,98 @@ ElementLoop find_merging_loop(Combiner combiner, DType dtype, const Loops& loops
     }
 }
 
-/// Each element takes its points in order, which fixes the last value and the bits of a sum. So
-/// threads share the points only if those cannot meet or their order cannot show. Otherwise they
-/// may share the elements.
+/// An element takes its points in order, or block by block if they are many and the output small.
+/// That fixes the last value, and the bits of a sum, whose blocks depend on the two sizes alone.
 class ScatterExecutable final : public CpuExecutable {
 public:
     ScatterExecutable(const kernels::Kernel& kernel, const Loops& loops)
         : program_(compile_tiles(kernel.body, kernel.inputs, loops)),
-          loop_(loops.scatter(kernel.combiner, combined_dtype(kernel))),
-          merge_(find_merging_loop(kernel.combiner, combined_dtype(kernel), loops)),
-          sift_(loops.sift(combined_dtype(kernel))),
-          width_(width_of(combined_dtype(kernel))),
-          combiner_(kernel.combiner) {}
+          dtype_(combined_dtype(kernel)),
+          width_(width_of(dtype_)),
+          combiner_(kernel.combiner),
+          loop_(loops.scatter(combiner_, dtype_)),
+          merge_(find_merging_loop(combiner_, dtype_, loops)),
+          sift_(loops.sift(dtype_)) {}
 
     Status run(const Arguments& arguments, ThreadPool& pool, Workspace& workspace) const override {
         const std::int64_t points = element_count(arguments.extents);
         const std::int64_t size = arguments.outputs.front().size;
+        if (const std::int64_t blocks = block_count(points, size, pool.threads()); blocks > 1) {
+            return share_blocks(arguments, blocks, pool, workspace);
+        }
         const std::int64_t tasks = task_count(points, program_.cost + scatter_cost, pool.threads());
-        if (tasks == 1 || combiner_ == Combiner::Only) {
-            return share_points(arguments, tasks, 0, pool, workspace);
-        }
-        if (merge_ != nullptr && size <= points / least_points_per_copied / pool.threads()) {
-            return share_points(arguments, tasks, pool.threads() - 1, pool, workspace);
-        }
-        if (size * width_ >= least_divided_bytes && program_.cost <= most_repeated_cost) {
+        if (combiner_ == Combiner::Only) return share_points(arguments, tasks, pool, workspace);
+        if (tasks > 1 && size * width_ >= least_divided_bytes &&
+            program_.cost <= most_repeated_cost) {
             return share_elements(arguments, pool, workspace);
         }
-        return share_points(arguments, 1, 0, pool, workspace);
+        return share_points(arguments, 1, pool, workspace);
     }
 
 private:
-    // The first `copies` workers combine into copies of the output, which are merged afterwards.
-    Status share_points(const Arguments& arguments, std::int64_t tasks, int copies,
-                        ThreadPool& pool, Workspace& workspace) const {
-        const Table output = table_of(arguments.outputs.front(), width_);
-        const std::int64_t size = arguments.outputs.front().size;
-        const std::int64_t own_bytes = TileInterpreter::memory_bytes(program_);
-        const Result<WorkerMemory> memory = WorkerMemory::acquire(
-            workspace, own_bytes + (copies > 0 ? round_up(size * width_, 64) : 0), tasks, pool);
-        KEEL_TRY(memory);
-        const auto table_for = [&](int worker) {
-            return worker < copies ? Table{memory->of(worker) + own_bytes, output.size} : output;
-        };
+    std::int64_t block_count(std::int64_t points, std::int64_t size, int threads) const noexcept {
+        if (merge_ == nullptr) return 1;
+        const std::int64_t most = std::min(points / least_block, points / least_per_element / size);
+        if (!is_float(dtype_)) return std::min<std::int64_t>(most, threads);
+        return static_cast<std::int64_t>(
+            std::bit_floor<std::uint64_t>(std::min(most, most_blocks)));
+    }
 
-        for (int worker = 0; worker < copies; ++worker) make_neutral(table_for(worker), output);
+    Status share_points(const Arguments& arguments, std::int64_t tasks, ThreadPool& pool,
+                        Workspace& workspace) const {
+        const Result<WorkerMemory> memory =
+            WorkerMemory::acquire(workspace, TileInterpreter::memory_bytes(program_), tasks, pool);
+        KEEL_TRY(memory);
+        const Table output = table_of(arguments.outputs.front(), width_);
         const std::int64_t points = element_count(arguments.extents);
         const std::int64_t share = divide_rounding_up(points, tasks);
         pool.parallel_for(divide_rounding_up(points, share), [&](std::int64_t task, int worker) {
-            compute(arguments, Interval::piece(task, share, points), memory->of(worker),
-                    [&](const void* positions, const void* values, std::int64_t count) {
-                        loop_(table_for(worker), positions, values, count);
-                    });
+            combine_into(output, arguments, Interval::piece(task, share, points),
+                         memory->of(worker));
         });
-        for (int worker = 0; worker < copies; ++worker) {
-            merge_(output.elements, output.elements, table_for(worker).elements, nullptr, size);
+        return {};
+    }
+
+    // Each block goes into a table of its own, and those go into the output in turn.
+    Status share_blocks(const Arguments& arguments, std::int64_t blocks, ThreadPool& pool,
+                        Workspace& workspace) const {
+        const Result<WorkerMemory> memory =
+            WorkerMemory::acquire(workspace, TileInterpreter::memory_bytes(program_), blocks, pool);
+        KEEL_TRY(memory);
+        const Table output = table_of(arguments.outputs.front(), width_);
+        const std::int64_t size = arguments.outputs.front().size;
+        const std::int64_t table_bytes = round_up(size * width_, 64);
+        const Result<DeviceSpan> tables = workspace.acquire(blocks * table_bytes);
+        KEEL_TRY(tables);
+        const std::int64_t points = element_count(arguments.extents);
+        const std::int64_t share = divide_rounding_up(points, blocks);
+        pool.parallel_for(blocks, [&](std::int64_t block, int worker) {
+            const Table table{address(*tables) + block * table_bytes, output.size};
+            make_neutral(table, output);
+            combine_into(table, arguments, Interval::piece(block, share, points),
+                         memory->of(worker));
+        });
+        for (std::int64_t block = 0; block < blocks; ++block) {
+            merge_(output.elements, output.elements, address(*tables) + block * table_bytes,
+                   nullptr, size);
         }
         return {};
     }
 
-    // Gives the copy elements that would leave the output as it is.
-    void make_neutral(Table copy, Table output) const noexcept {
-        if (combiner_ == Combiner::Sum) {
-            std::memset(copy.elements, 0, copy.size * width_);
+    // Gives the table elements that would leave the output as it is.
+    void make_neutral(Table table, Table output) const noexcept {
+        if (combiner_ != Combiner::Sum) {
+            std::memcpy(table.elements, output.elements, table.size * width_);
+        } else if (dtype_ == float32) {
+            std::fill_n(static_cast<float*>(table.elements), table.size, -0.0F);
+        } else if (dtype_ == float64) {
+            std::fill_n(static_cast<double*>(table.elements), table.size, -0.0);
         } else {
-            std::memcpy(copy.elements, output.elements, copy.size * width_);
+            std::memset(table.elements, 0, table.size * width_);
         }
     }
 
+    // Each thread sees every point, and takes those of its own part of the output.
     Status share_elements(const Arguments& arguments, ThreadPool& pool,
                           Workspace& workspace) const {
         const int owners = std::min(pool.threads(), most_owners);
@@ -125,6 +164,14 @@ private:
         return {};
     }
 
+    void combine_into(Table table, const Arguments& arguments, Interval points,
+                      std::byte* memory) const noexcept {
+        compute(arguments, points, memory,
+                [&](const void* positions, const void* values, std::int64_t count) {
+                    loop_(table, positions, values, count);
+                });
+    }
+
     template <typename Combine>
     void compute(const Arguments& arguments, Interval points, std::byte* memory,
                  const Combine& combine) const noexcept {
@@ -140,11 +187,12 @@ private:
     }
 
     TileProgram program_;
+    DType dtype_;
+    std::int64_t width_;
+    Combiner combiner_;
     ScatterLoop loop_;
     ElementLoop merge_;
     SiftLoop sift_;
-    std::int64_t width_;
-    Combiner combiner_;
 };
 
 }  // namespace

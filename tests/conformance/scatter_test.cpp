@@ -201,11 +201,26 @@ TEST_CASE("on the CPU, add gives the same bits for any number of threads", "[wri
     for (const int threads : {1, 2, 5}) check(totals(threads), download(totals(1)), words(threads));
 }
 
+TEST_CASE("on the CPU, add goes in order until there are enough values for blocks",
+          "[writing][large]") {
+    const Session session({.device = "cpu"});
+    // In float32, 2^24 + 1 is 2^24, so only a block that starts afresh can count.
+    const auto total = [&](std::int64_t many) {
+        Array values = ones(many, float32, session);
+        values.at(0) = 0x1p24;
+        Array x = full(2, -0.0, float32, session);
+        x.at(zeros(many, int64, session)).add(values);
+        return x;
+    };
+    check(total(65'535), {float32, 2, {0x1p24, -0.0L}});
+    check(total(65'536), {float32, 2, {0x1p24 + 32'768, -0.0L}});
+}
+
 TEST_CASE("on the CPU, threads that share a write leave what one thread would",
           "[writing][large]") {
-    constexpr std::int64_t many = 60'001;
+    constexpr std::int64_t many = 70'001;
     Random random(6);
-    // Integers go into copies of a small array. A large array is divided between the threads.
+    // A small array takes the values in blocks. A large one is divided between the threads.
     for (const auto& [dtype, size] : {std::pair(int32, 50), {uint8, 1000}, {float64, 270'001}}) {
         Table positions = download(random_positions(random, size, many));
         positions.values.front() = size - 1;

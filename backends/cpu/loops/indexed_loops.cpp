@@ -5,6 +5,8 @@
 #include "base/dtype_traits.hpp"
 #include "base/visit_dtype.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 // Positions are read as unsigned, so that one comparison finds those beyond either end.
@@ -14,18 +16,24 @@ namespace {
 
 using kernels::Combiner;
 
-// Picking whole rows gives runs of neighbouring positions, which are looked for in blocks this
-// long.
-constexpr std::int64_t block = 16;
+// Picking whole rows gives runs of neighbouring positions. Those this long are copied at once.
+constexpr std::int64_t least_run = 16;
 
-bool is_run(const std::uint64_t* positions, std::uint64_t size) noexcept {
-    const std::uint64_t first = positions[0];
-    if (positions[block - 1] - first != block - 1 || first >= size || size - first < block)
-        return false;
+// How many of the positions seem to be a run, by the last alone: a power of two, or 0.
+std::int64_t apparent_run(const std::uint64_t* positions, std::int64_t count) noexcept {
+    std::int64_t length = 0;
+    for (std::int64_t longer = least_run; longer <= count; longer *= 2) {
+        if (positions[longer - 1] != positions[0] + longer - 1) break;
+        length = longer;
+    }
+    return length;
+}
+
+bool is_run_within(const std::uint64_t* positions, std::int64_t count,
+                   std::uint64_t size) noexcept {
     std::uint64_t differences = 0;
-#pragma omp simd reduction(| : differences)
-    for (std::int64_t i = 0; i < block; ++i) differences |= positions[i] ^ (first + i);
-    return differences == 0;
+    for (std::int64_t i = 0; i < count; ++i) differences |= positions[i] ^ (positions[0] + i);
+    return differences == 0 && positions[0] < size && positions[count - 1] < size;
 }
 
 template <typename T>
@@ -34,19 +42,39 @@ void gather(void* out, const void* a, const void* b, const void* /*c*/,
     const auto* positions = static_cast<const std::uint64_t*>(a);
     const Table table = *static_cast<const Table*>(b);
     const auto* elements = static_cast<const T*>(table.elements);
-    auto* const results = static_cast<T*>(out);
-    const auto pick = [&](std::int64_t i) {
-        results[i] = positions[i] < table.size ? elements[positions[i]] : T{0};
-    };
-    std::int64_t done = 0;
-    for (; done + block <= count; done += block) {
-        if (is_run(positions + done, table.size)) {
-            std::memcpy(results + done, elements + positions[done], block * sizeof(T));
-        } else {
-            for (std::int64_t i = 0; i < block; ++i) pick(done + i);
+    auto* results = static_cast<T*>(out);
+    const auto pick = [&](std::int64_t length) {
+        for (std::int64_t i = 0; i < length; ++i) {
+            results[i] = positions[i] < table.size ? elements[positions[i]] : T{0};
         }
+    };
+    while (count >= least_run) {
+        const std::int64_t run = apparent_run(positions, count);
+        if (run == 0) {
+            pick(least_run);
+        } else if (is_run_within(positions, run, table.size)) {
+            std::memcpy(results, elements + positions[0], run * sizeof(T));
+        } else {
+            pick(run);
+        }
+        const std::int64_t done = std::max(run, least_run);
+        positions += done;
+        results += done;
+        count -= done;
     }
-    for (; done < count; ++done) pick(done);
+    pick(count);
+}
+
+// A mask skips points at random, so they are written aside, which needs no branch.
+template <typename T>
+void replace(Table table, const void* positions, const void* values, std::int64_t count) noexcept {
+    T aside{};
+    const std::array<T*, 2> targets{&aside, static_cast<T*>(table.elements)};
+    for (std::int64_t i = 0; i < count; ++i) {
+        const std::uint64_t position = static_cast<const std::uint64_t*>(positions)[i];
+        const std::uint64_t is_within = position < table.size ? 1 : 0;
+        targets[is_within][position & (0 - is_within)] = static_cast<const T*>(values)[i];
+    }
 }
 
 template <typename T, Combiner How>
@@ -59,10 +87,8 @@ void scatter(Table table, const void* positions, const void* values, std::int64_
         const T value = static_cast<const T*>(values)[i];
         if constexpr (How == Combiner::Sum) {
             element = static_cast<T>(wrapping(element) + wrapping(value));
-        } else if constexpr (How == Combiner::Min) {
-            element = lesser_of(element, value);
         } else {
-            element = How == Combiner::Max ? greater_of(element, value) : value;
+            element = How == Combiner::Min ? lesser_of(element, value) : greater_of(element, value);
         }
     }
 }
@@ -102,7 +128,7 @@ ScatterLoop find_scatter_loop(Combiner combiner, DType dtype) noexcept {
             case Combiner::Sum: return scatter<Stored<T>, Combiner::Sum>;
             case Combiner::Min: return scatter<Stored<T>, Combiner::Min>;
             case Combiner::Max: return scatter<Stored<T>, Combiner::Max>;
-            default: return scatter<Stored<T>, Combiner::Last>;
+            default: return replace<Stored<T>>;
         }
     });
 }
