@@ -27,6 +27,7 @@ target_sources(keel_plugin_support PRIVATE
   source/write_gemm.cpp
   source/write_map.cpp
   source/write_reduce.cpp
+  source/write_rows.cpp
   source/write_scan.cpp
   source/write_scatter.cpp
   source/write_sort.cpp

@@ -52,4 +52,8 @@ Result<std::unique_ptr<Executable>> CudaDevice::compile(const kernels::Kernel& k
     });
 }
 
+bool CudaDevice::prefers_rows(std::int64_t rows, std::int64_t length) const noexcept {
+    return kernels::source::prefers_rows(context_->properties().target, rows, length);
+}
+
 }  // namespace keel::cuda

@@ -39,4 +39,8 @@ std::size_t OpenClDevice::max_arguments() const noexcept {
     return std::clamp<std::size_t>(context_->properties().target.max_argument_bytes / 32, 16, 32);
 }
 
+bool OpenClDevice::prefers_rows(std::int64_t rows, std::int64_t length) const noexcept {
+    return kernels::source::prefers_rows(context_->properties().target, rows, length);
+}
+
 }  // namespace keel::opencl

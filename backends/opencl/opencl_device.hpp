@@ -24,12 +24,13 @@ public:
     Result<std::unique_ptr<Stream>> create_stream(const StreamOptions& options) override;
     std::size_t scratch_bytes(const StreamOptions& options) const noexcept override;
 
-    int kernel_level() const noexcept override { return 2; }
+    int kernel_level() const noexcept override { return 3; }
     bool supports(const kernels::Kernel& kernel) const noexcept override;
     /// Builds nothing yet: the code depends on the layouts that a launch brings.
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) override;
     std::size_t max_arguments() const noexcept override;
     std::int64_t source_builds() const noexcept override { return programs_.source_builds(); }
+    bool prefers_rows(std::int64_t rows, std::int64_t length) const noexcept override;
 
 private:
     std::unique_ptr<Context> context_;

@@ -1,9 +1,10 @@
+#include "kernels/combiner.hpp"
+
 #include "base/dtype_traits.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/source/writer.hpp"
 
 namespace keel::kernels::source {
-namespace {
 
 std::string neutral_value(Combiner combiner, DType dtype) {
     switch (combiner) {
@@ -13,17 +14,6 @@ std::string neutral_value(Combiner combiner, DType dtype) {
         case Combiner::Min:
         case Combiner::ArgMin: return greatest_value(dtype);
         default: return least_value(dtype);
-    }
-}
-
-}  // namespace
-
-Opcode opcode_of(Combiner combiner) noexcept {
-    switch (combiner) {
-        case Combiner::Sum: return Opcode::Add;
-        case Combiner::Product: return Opcode::Multiply;
-        case Combiner::Min: return Opcode::Minimum;
-        default: return Opcode::Maximum;
     }
 }
 

@@ -8,7 +8,14 @@
 namespace keel::kernels::source {
 
 bool can_generate(const Kernel& kernel) noexcept {
-    return kernel.kind < KernelKind::Factor;
+    return kernel.kind < KernelKind::Factor || kernel.kind == KernelKind::Rows;
+}
+
+// Groups cannot share a row, so long rows must be enough to keep the whole device busy. On a CPU,
+// the barriers cost more than the passes over memory that they save.
+bool prefers_rows(const Target& target, std::int64_t rows, std::int64_t length) noexcept {
+    constexpr std::int64_t short_length = 4096;
+    return !target.is_cpu && (length <= short_length || rows >= 2 * target.compute_units);
 }
 
 int atomic_bytes(const Kernel& kernel) noexcept {
@@ -28,7 +35,7 @@ std::string generate(const Kernel& kernel, const Variant& variant, const Target&
         case KernelKind::Scan: write_scan(out); break;
         case KernelKind::Scatter: write_scatter(out); break;
         case KernelKind::Sort: write_sort(out); break;
-        case KernelKind::Rows:
+        case KernelKind::Rows: write_rows(out); break;
         case KernelKind::Factor:
         case KernelKind::Fft: break;
     }

@@ -49,6 +49,8 @@ using Lender = FunctionRef<Result<Temporary>(std::size_t bytes)>;
 
 /// The other functions here take only such kernels.
 bool can_generate(const Kernel& kernel) noexcept;
+/// As in Device.
+bool prefers_rows(const Target& target, std::int64_t rows, std::int64_t length) noexcept;
 /// The width of the atomic operations that a device needs for the kernel: 0, 4 or 8.
 int atomic_bytes(const Kernel& kernel) noexcept;
 

@@ -220,6 +220,23 @@ void schedule_sort(const Kernel& kernel, const Target& target, Schedule& schedul
     divide_rows(kernel, target, schedule);
 }
 
+void schedule_rows(const Kernel& kernel, const Target& target, Schedule& schedule) {
+    Variant& variant = schedule.variant;
+    Sizes& sizes = schedule.sizes;
+    variant.lanes = 4;
+    if (schedule.extents.back() % variant.lanes == 0) {
+        variant.marked = vector_operands(kernel, schedule, variant.lanes);
+    }
+    measure_rows(schedule);
+    const std::int64_t threads = group_size(kernel, variant, target);
+    const std::int64_t runs = divide_rounding_up(sizes.length, variant.lanes);
+    const std::int64_t span = std::min(power_of_two_from(runs), threads);
+    variant.strategy = runs <= threads ? Strategy::RowsAtOnce : Strategy::RowsInTurns;
+    sizes.span_log = std::countr_zero(static_cast<std::uint64_t>(span));
+    sizes.count = divide_rounding_up(sizes.rows, threads / span);
+    schedule.counts_tiles = true;
+}
+
 void schedule_scatter(Schedule& schedule) {
     schedule.variant.strategy = Strategy::ScatterAtOnce;
     schedule.sizes.count = element_count(schedule.extents);
@@ -255,7 +272,7 @@ Schedule first_pass(const Kernel& kernel, const Arguments& arguments, const Targ
         case KernelKind::Scan: schedule_scan(kernel, target, schedule); break;
         case KernelKind::Sort: schedule_sort(kernel, target, schedule); break;
         case KernelKind::Scatter: schedule_scatter(schedule); break;
-        case KernelKind::Rows:
+        case KernelKind::Rows: schedule_rows(kernel, target, schedule); break;
         case KernelKind::Factor:
         case KernelKind::Fft: break;
     }

@@ -23,6 +23,8 @@ bool takes_size(const Variant& variant, const SizeName& size) noexcept {
     switch (variant.strategy) {
         case Strategy::MapInOrder: return is(&Sizes::count, &Sizes::length);
         case Strategy::MapInTiles: return is(&Sizes::count, &Sizes::rows, &Sizes::columns);
+        case Strategy::RowsAtOnce:
+        case Strategy::RowsInTurns: return !is(&Sizes::columns, &Sizes::blocks);
         case Strategy::GemmInTiles: return !is(&Sizes::blocks, &Sizes::span_log);
         case Strategy::ScanTotals:
         case Strategy::ScanPrefixes: return !is(&Sizes::columns, &Sizes::span_log);
@@ -104,6 +106,7 @@ std::vector<Operand> operands_of(const Kernel& kernel, const Variant& variant) {
         operand.dtype = parameter.dtype;
         operand.accessed |= operand.is_output || kernel.kind == KernelKind::Gemm;
         operand.in_finish |= operand.is_output && kernel.kind == KernelKind::Reduce;
+        operand.in_finish |= parameter.access == Access::PerRow;
         operand.marked = operand.number < 64 && ((variant.marked >> operand.number) & 1) != 0;
         operand.axes = variant.rank + (operand.in_finish ? 0U : variant.reduced_rank);
         if (operand.accessed || operand.positioned) {

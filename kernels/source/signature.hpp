@@ -31,9 +31,10 @@ struct Operand {
     bool is_output = false;
     bool accessed = false;    ///< Its element at each point is read or written.
     bool positioned = false;  ///< Opcode::Position uses it, so its offsets are 64-bit and wrap.
-    bool in_finish = false;   ///< It belongs to a Reduce's second program, as the outputs do.
     bool marked = false;      ///< As in Variant::marked.
-    std::size_t axes = 0;     ///< How many of the first axes it moves along.
+    /// It is PerRow, or belongs to a Reduce's second program, as that kernel's outputs do.
+    bool in_finish = false;
+    std::size_t axes = 0;  ///< How many of the first axes it moves along.
 };
 
 /// The sizes of one pass. Each strategy takes those that it needs.

@@ -1,6 +1,7 @@
 #include "kernels/source/tiling.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "kernels/combiner.hpp"
 #include "kernels/kernel.hpp"
 
 #include <algorithm>
@@ -21,6 +22,13 @@ std::int64_t local_bytes(const Kernel& kernel, const Variant& variant, int threa
     if (kernel.kind == KernelKind::Reduce || variant.strategy == Strategy::SortInTiles) {
         const int slots = threads * slots_per_thread;
         return (slots + slots / 32) * partial_bytes(kernel, variant);
+    }
+    if (kernel.kind == KernelKind::Rows) {
+        std::int64_t totals = 0;
+        for (const Instruction& instruction : kernel.body.code) {
+            if (combines_row(instruction.opcode)) totals += width_of(instruction.dtype);
+        }
+        return totals * (threads + turn_levels(variant));
     }
     if (variant.strategy != Strategy::GemmInTiles) return 0;
     const int padded_side = gemm_group_side(threads) * gemm_thread_side + 1;

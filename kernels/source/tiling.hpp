@@ -24,6 +24,11 @@ inline constexpr int gemm_depth = 8;
 /// How many elements a thread of MergeRuns gives. It divides the length of any two runs.
 inline constexpr int merged_per_thread = 2 * slots_per_thread;
 
+/// In RowsInTurns, how many totals of earlier turns can be waiting: one for each bit of an index.
+inline int turn_levels(const Variant& variant) noexcept {
+    return variant.wide ? 64 : 32;
+}
+
 /// Whether what passes hand on is a value with its place.
 bool carries_place(const Kernel& kernel) noexcept;
 

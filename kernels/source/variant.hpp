@@ -20,6 +20,8 @@ enum class Strategy : std::uint8_t {
     ScatterList,     ///< For Combiner::Last: it notes its position,
     ScatterClaim,    ///< then claims that from earlier points,
     ScatterWinners,  ///< and stores its value if the claim stood.
+    RowsAtOnce,      ///< A group holds one row or several, a few points in each thread.
+    RowsInTurns,     ///< A group moves along a longer row, once for each stage.
 };
 
 /// What the code for a Kernel assumes about a launch. It holds classes of layout and never a size,

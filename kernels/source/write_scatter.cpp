@@ -1,4 +1,5 @@
 #include "base/dtype_traits.hpp"
+#include "kernels/combiner.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/source/writer.hpp"
 

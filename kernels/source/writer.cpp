@@ -21,32 +21,6 @@ std::string_view function_name(Stage stage) noexcept {
     return stage == Stage::Body ? "body" : "finish";
 }
 
-std::string expression(const Program& program, const Instruction& instruction,
-                       Expressions& expressions) {
-    std::vector<std::string> operands;
-    DType dtype = instruction.dtype;
-    for (const ValueId value : kernels::operands_of(instruction)) {
-        operands.push_back(fmt::format("v{}", value));
-        dtype = program.code[value].dtype;
-    }
-    switch (instruction.opcode) {
-        case Opcode::Load: return fmt::format("x{}", instruction.operands[0]);
-        case Opcode::Position: return fmt::format("p{}", instruction.operands[0]);
-        case Opcode::Scalar: return fmt::format("k{}", instruction.operands[0]);
-        case Opcode::Reduced: return "reduced";
-        case Opcode::Cast: return cast(operands[0], dtype, instruction.dtype);
-        case Opcode::Bitcast: return bitcast(operands[0], dtype, instruction.dtype);
-        case Opcode::Literal:
-            return literal(program.literals[instruction.operands[0]], instruction.dtype);
-        case Opcode::Gather:
-            return fmt::format("(u64){0} < size{1} ? x{1}[{0}] : 0", operands[0],
-                               instruction.operands[1]);
-        case Opcode::RandomBits:
-            return expressions.apply(instruction.opcode, instruction.dtype, operands);
-        default: return expressions.apply(instruction.opcode, dtype, operands);
-    }
-}
-
 }  // namespace
 
 Writer::Writer(const Kernel& kernel, const Variant& variant, const Target& target)
@@ -69,6 +43,31 @@ std::vector<Operand> Writer::inputs(Stage stage) const {
 
 std::vector<Operand> Writer::outputs() const {
     return {signature_.operands.begin() + std::ssize(kernel_.inputs), signature_.operands.end()};
+}
+
+std::string Writer::expression(const Program& program, const Instruction& instruction) {
+    std::vector<std::string> operands;
+    DType dtype = instruction.dtype;
+    for (const ValueId value : kernels::operands_of(instruction)) {
+        operands.push_back(fmt::format("v{}", value));
+        dtype = program.code[value].dtype;
+    }
+    switch (instruction.opcode) {
+        case Opcode::Load: return fmt::format("x{}", instruction.operands[0]);
+        case Opcode::Position: return fmt::format("p{}", instruction.operands[0]);
+        case Opcode::Scalar: return fmt::format("k{}", instruction.operands[0]);
+        case Opcode::Reduced: return "reduced";
+        case Opcode::Cast: return cast(operands[0], dtype, instruction.dtype);
+        case Opcode::Bitcast: return bitcast(operands[0], dtype, instruction.dtype);
+        case Opcode::Literal:
+            return literal(program.literals[instruction.operands[0]], instruction.dtype);
+        case Opcode::Gather:
+            return fmt::format("(u64){0} < size{1} ? x{1}[{0}] : 0", operands[0],
+                               instruction.operands[1]);
+        case Opcode::RandomBits:
+            return expressions_.apply(instruction.opcode, instruction.dtype, operands);
+        default: return expressions_.apply(instruction.opcode, dtype, operands);
+    }
 }
 
 void Writer::define(Stage stage) {
@@ -99,7 +98,7 @@ void Writer::define(Stage stage) {
     open("FUNCTION void {}({})", function_name(stage), fmt::join(parameters, ", "));
     for (std::size_t i = 0; i < program.code.size(); ++i) {
         line("const {} v{} = {};", type_name(program.code[i].dtype), i,
-             expression(program, program.code[i], expressions_));
+             expression(program, program.code[i]));
     }
     for (std::size_t i = 0; i < program.results.size(); ++i) {
         line("*y{} = v{};", i, program.results[i]);

@@ -41,6 +41,9 @@ public:
     std::vector<Operand> inputs(Stage stage) const;
     std::vector<Operand> outputs() const;
 
+    /// An instruction's value, where value 3 is `v3`, scalar 3 is `k3`, and input 3 has the element
+    /// `x3` at the position `p3`, or if it is Indexed the `size3` elements from `x3` on.
+    std::string expression(const Program& program, const Instruction& instruction);
     /// Defines the function that call() calls.
     void define(Stage stage);
     /// Where an input's element is, and the value of that element.
@@ -107,10 +110,11 @@ void write_gemm(Writer& out);
 void write_scan(Writer& out);
 void write_scatter(Writer& out);
 void write_sort(Writer& out);
+void write_rows(Writer& out);
 
 /// Defines Partial, partial(value, place), neutral() and combine(first, second).
 void define_combiner(Writer& out);
-/// What a combiner that gives no place does with two values.
-Opcode opcode_of(Combiner combiner) noexcept;
+/// The value that the combiner leaves every other unchanged by.
+std::string neutral_value(Combiner combiner, DType dtype);
 
 }  // namespace keel::kernels::source

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <string>
 #include <vector>
 
 // Reductions that run in one kernel with what uses them must give what they give apart.
@@ -71,10 +72,21 @@ TEST_CASE("softmax has its known values, also for -inf and NaN", "[rows][quick]"
           {float32, {4, 2}, {1, 0, 0.5, 0.5, nan, nan, nan, nan}});
 }
 
-TEST_CASE("rows of any length have the bits of separate kernels", "[rows]") {
+TEST_CASE("Keel's own devices run a softmax as one kernel, unless they are OpenCL CPUs", "[rows]") {
+    const Array y = softmax(eval(ones({4, 8}, float32)), [](const Array& part) { return part; })[0];
+    const DeviceInfo device = y.session().device();
+    const bool has_gpu_code = device.kind != DeviceKind::Cpu || device.name.starts_with("Oclgrind");
+    if (device.id.starts_with("cpu:") || device.id.starts_with("cuda:") ||
+        (device.id.starts_with("opencl:") && has_gpu_code)) {
+        CHECK(explain(y).starts_with("kernel 1: rows"));
+    }
+    check(y, filled(float32, {4, 8}, 0.125));
+}
+
+TEST_CASE("rows of any length have the bits of separate kernels", "[rows][quick][sampled]") {
     Random random(1);
     const std::vector<Shape> shapes =
-        is_sampling() ? std::vector<Shape>{{37, 3}, {5, 10}, {3, 64}, {2, 133}, {1, 1030}}
+        is_sampling() ? std::vector<Shape>{{37, 3}, {5, 10}, {3, 64}, {2, 133}, {1, 2100}}
                       : std::vector<Shape>{{1500, 2}, {701, 3},   {300, 8},  {413, 10}, {130, 16},
                                            {131, 17}, {33, 128},  {33, 129}, {1, 513},  {9, 1024},
                                            {5, 1027}, {200, 700}, {3, 4096}};
@@ -85,7 +97,7 @@ TEST_CASE("rows of any length have the bits of separate kernels", "[rows]") {
     }
 }
 
-TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows]") {
+TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows][sampled]") {
     Random random(2);
     for (const DType dtype : sampled(std::array{int8, uint64, float16, float64}, "rows")) {
         for (const Values values : {Values::NearOne, Values::Edges}) {
@@ -97,7 +109,7 @@ TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows]") {
     }
 }
 
-TEST_CASE("rows of any layout have the bits of separate kernels", "[rows]") {
+TEST_CASE("rows of any layout have the bits of separate kernels", "[rows][sampled]") {
     Random random(3);
     for (const Layout layout : all_layouts) {
         const auto draw = [&](const Shape& shape) {
@@ -112,7 +124,7 @@ TEST_CASE("rows of any layout have the bits of separate kernels", "[rows]") {
     }
 }
 
-TEST_CASE("short vectors for each pair have the bits of separate kernels", "[rows]") {
+TEST_CASE("short vectors for each pair have the bits of separate kernels", "[rows][sampled]") {
     Random random(4);
     for (const Shape& shape : {Shape{13, 3}, Shape{5, 4}, Shape{is_sampling() ? 3 : 131, 2}}) {
         check_same_bits(pairs_of_vectors, sample(random, float32, shape, Values::Spread).actual);
@@ -139,7 +151,7 @@ TEST_CASE("a reduction may be read for other rows than its own", "[rows]") {
     check_same_bits(formula, sample(random, float32, {9, 9}, Values::Spread).actual);
 }
 
-TEST_CASE("a chain of more reductions than one kernel takes is cut", "[rows]") {
+TEST_CASE("a chain of more reductions than one kernel takes is cut", "[rows][sampled]") {
     const auto formula = [](Array x, Cut cut) -> Results {
         for (int i = 0; i < (is_sampling() ? 12 : 40); ++i) {
             x = (x - cut(mean(x * 0.5 + i, 1, kept))) * 0.75 + 1;

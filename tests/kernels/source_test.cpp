@@ -107,6 +107,27 @@ TEST_CASE("a GPU's grid follows its size, and a CPU's the work") {
     CHECK(planned(kernel, over(std::int64_t{1} << 33, 1), cpu).variant().loops);
 }
 
+TEST_CASE("short rows share a group, and a long one is taken in turns, in one pass") {
+    Kernel kernel = unary(Opcode::RowSum, float32);
+    kernel.kind = KernelKind::Rows;
+    kernel.outputs[0].access = Access::PerRow;
+    const auto rows_of = [&](std::int64_t length) {
+        const Planned result = planned(kernel, over({256, length}, {length, 1}, 0, 1));
+        CHECK(result.passes.size() == 1);
+        CHECK(result.borrowed == 0);
+        return std::pair(result.variant().strategy, result.passes.front().groups);
+    };
+    using Expected = std::pair<Strategy, std::size_t>;
+    CHECK(rows_of(3) == Expected{Strategy::RowsAtOnce, 1});
+    CHECK(rows_of(100) == Expected{Strategy::RowsAtOnce, 32});
+    CHECK(rows_of(1024) == Expected{Strategy::RowsAtOnce, 256});
+    CHECK(rows_of(1'000'000) == Expected{Strategy::RowsInTurns, 256});
+
+    CHECK(prefers_rows(gpu(), 1, 1000));
+    CHECK(prefers_rows(gpu(), 256, 1'000'000));
+    CHECK_FALSE(prefers_rows(gpu(), 3, 1'000'000));
+}
+
 TEST_CASE("indices have 64 bits only where 32 would not do") {
     constexpr std::int64_t beyond = std::int64_t{1} << 31;
     const Kernel kernel = unary(Opcode::Abs, uint8);

@@ -69,7 +69,7 @@ TEST_CASE("the sample has every kind of kernel, combiner, opcode and dtype") {
             }
         }
     }
-    CHECK(kinds.size() == 6);
+    CHECK(kinds.size() == 7);
     CHECK(combiners.size() == 8);
     // Lowering leaves none of those from this one on.
     CHECK(opcodes.size() == static_cast<std::size_t>(kernels::Opcode::MakeComplex));
@@ -124,6 +124,15 @@ TEST_CASE("a sum along rows reads 16 bytes at once, and combines by shuffles") {
     INFO(ptx);
     CHECK(count(ptx, "ld.global.v4.") > 0);
     CHECK(count(ptx, "shfl.sync.down") >= 10);
+}
+
+TEST_CASE("a softmax reads and writes 16 bytes at once, and keeps its exponentials") {
+    const std::string ptx = ptx_of(sample::softmax());
+    INFO(ptx);
+    CHECK(count(ptx, "ld.global.v4.") > 0);
+    CHECK(count(ptx, "st.global.v4.") == 1);
+    CHECK(count(ptx, "shfl.sync.down") == 10);
+    CHECK(count(ptx, "ex2.approx") == 4);
 }
 
 }  // namespace

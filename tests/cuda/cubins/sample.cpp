@@ -186,6 +186,25 @@ void add_level_two(std::vector<Launch>& launches) {
                      scatter(Only, bool_), scatter(Last, float32), scatter(Last, int16, far)});
 }
 
+// Each combination uses the one before, and the last is also stored for each row.
+Launch chain_of_rows(DType dtype, const Dims& extents, const Dims& strides) {
+    Kernel kernel = loading({dtype}, Access::Strided);
+    kernel.kind = KernelKind::Rows;
+    ValueId value = 0;
+    ValueId total = 0;
+    for (const Opcode opcode :
+         {Opcode::RowSum, Opcode::RowProduct, Opcode::RowMin, Opcode::RowMax}) {
+        total = add(kernel.body, {opcode, dtype, {value}});
+        value = add(kernel.body, {Opcode::Subtract, dtype, {value, total}});
+    }
+    kernel.body.results = {value, total};
+    kernel.outputs = {{dtype, Access::Dense}, {dtype, Access::PerRow}};
+    Launch launch = over(kernel, extents, strides);
+    launch.arguments.reduced_rank = 1;
+    launch.arguments.outputs[1].strides = {1, 0};
+    return launch;
+}
+
 Launch product(DType dtype, std::int64_t batch, std::int64_t m, Access right) {
     constexpr std::int64_t n = 100;
     constexpr std::int64_t k = 90;
@@ -225,6 +244,19 @@ Launch sum_of_rows() {
     return over(reduce(Combiner::Sum, float32), {100, 1000}, {1000, 1}, 1);
 }
 
+Launch softmax() {
+    Kernel kernel = loading({float32});
+    kernel.kind = KernelKind::Rows;
+    const ValueId greatest = add(kernel.body, {Opcode::RowMax, float32, {0}});
+    const ValueId shifted = add(kernel.body, {Opcode::Subtract, float32, {0, greatest}});
+    const ValueId power = add(kernel.body, {Opcode::Exp, float32, {shifted}});
+    const ValueId total = add(kernel.body, {Opcode::RowSum, float32, {power}});
+    add_output(kernel, {Opcode::Divide, float32, {power, total}});
+    Launch launch = over(kernel, {100, 1000}, {1000, 1});
+    launch.arguments.reduced_rank = 1;
+    return launch;
+}
+
 std::vector<Launch> everything() {
     std::vector<Launch> launches{random_bits(uint32), random_bits(uint64), many_operands(),
                                  over(copy(float32), {3, far}, {far + 1, 2})};
@@ -237,6 +269,9 @@ std::vector<Launch> everything() {
     }
     add_reductions(launches);
     add_level_two(launches);
+    launches.insert(launches.end(), {softmax(), chain_of_rows(int8, {70, 33}, {40, 1}),
+                                     chain_of_rows(float64, {70, 100'000}, {100'000, 1}),
+                                     chain_of_rows(float32, {3, far + 1}, {1, 3})});
     for (const DType dtype : {float32, float64, uint32, uint64}) {
         launches.push_back(product(dtype, 3, 80, Access::RowMajor));
         launches.push_back(product(dtype, 3, 2, Access::ColumnMajor));

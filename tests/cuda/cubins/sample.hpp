@@ -16,6 +16,8 @@ struct Launch {
 Launch contiguous_map();
 /// A sum along the rows of a float32 matrix.
 Launch sum_of_rows();
+/// A softmax along those of a float32 matrix.
+Launch softmax();
 
 /// Every opcode on every dtype that it takes, every cast, every combiner, and every strategy.
 std::vector<Launch> everything();
