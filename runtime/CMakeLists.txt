@@ -35,6 +35,7 @@ target_sources(keel_objects PRIVATE
   dispatch/factor.cpp
   dispatch/fallback.cpp
   dispatch/foreign_memory.cpp
+  dispatch/fourier.cpp
   dispatch/gemm_builder.cpp
   dispatch/graph.cpp
   dispatch/kernel_builder.cpp
@@ -77,6 +78,7 @@ target_sources(keel_objects PRIVATE
   ops/creation.cpp
   ops/cumulative.cpp
   ops/dtype_info.cpp
+  ops/fft/decomposition.cpp
   ops/fft/fft.cpp
   ops/fft/transform.cpp
   ops/floating.cpp

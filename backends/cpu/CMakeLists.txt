@@ -25,6 +25,7 @@ target_sources(keel_objects PRIVATE
   tile_table.cpp)
 target_link_libraries(keel_objects PUBLIC TBB::tbb PkgConfig::KEEL_SLEEF)
 add_subdirectory(factor)
+add_subdirectory(fft)
 
 # Builds loops/ for one instruction set. Its speed must not depend on the build type.
 function(keel_cpu_loops target)
@@ -34,6 +35,7 @@ function(keel_cpu_loops target)
     loops/chain_loop.cpp
     loops/copy_loops.cpp
     loops/exact_loops.cpp
+    loops/fft_loops.cpp
     loops/fold_loops.cpp
     loops/gemm_loops.cpp
     loops/indexed_loops.cpp

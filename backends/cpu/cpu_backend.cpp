@@ -82,7 +82,7 @@ public:
                 case kernels::KernelKind::Factor: return compile_factor(kernel);
                 case kernels::KernelKind::Rows: return compile_rows(kernel, loops_);
                 case kernels::KernelKind::Gemm: break;
-                case kernels::KernelKind::Fft: return failure(StatusCode::Unsupported, "fft");
+                case kernels::KernelKind::Fft: return compile_fft(kernel, loops_);
             }
             return compile_gemm(kernel, loops_);
         });

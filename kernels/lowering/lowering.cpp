@@ -211,7 +211,7 @@ private:
 }  // namespace
 
 bool needs_lowering(const Kernel& kernel) noexcept {
-    return kernel.kind != KernelKind::Factor &&
+    return kernel.kind != KernelKind::Factor && kernel.kind != KernelKind::Fft &&
            std::ranges::any_of(std::array{float16, bfloat16, complex64, complex128},
                                [&](DType dtype) { return uses_dtype(kernel, dtype); });
 }

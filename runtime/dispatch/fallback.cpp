@@ -57,7 +57,7 @@ Status launch_elsewhere(Executor& home, Executor& away, const kernels::Kernel& k
         KEEL_TRY(mirror);
         // The gaps between a strided output's elements travel back too, so they must be right.
         if (kernel.outputs[i].access != kernels::Access::Dense &&
-            kernel.kind != kernels::KernelKind::Factor) {
+            kernel.kind != kernels::KernelKind::Factor && kernel.kind != kernels::KernelKind::Fft) {
             KEEL_TRY(copy_between(home, mirror->original, away, mirror->copy.span()));
         }
         outputs.push_back(*std::move(mirror));

@@ -19,6 +19,7 @@ const Loops& own_loops() noexcept {
                                  .random = find_random_loop,
                                  .chain = find_chain_loop,
                                  .copy = find_copy_loops,
+                                 .fft = find_fft_loops,
                                  .fold = find_fold_loops,
                                  .gemm = find_gemm_loops,
                                  .sift = find_sift_loop,

@@ -4,6 +4,7 @@
 #include "backends/cpu/loops/codegen.hpp"
 #include "backends/cpu/loops/copy_loops.hpp"
 #include "backends/cpu/loops/element_loop.hpp"
+#include "backends/cpu/loops/fft_loops.hpp"
 #include "backends/cpu/loops/fold_loops.hpp"
 #include "backends/cpu/loops/gemm_loops.hpp"
 #include "backends/cpu/loops/indexed_loops.hpp"
@@ -27,6 +28,7 @@ struct Loops {
     decltype(&find_random_loop) random = nullptr;
     decltype(&find_chain_loop) chain = nullptr;
     decltype(&find_copy_loops) copy = nullptr;
+    decltype(&find_fft_loops) fft = nullptr;
     decltype(&find_fold_loops) fold = nullptr;
     decltype(&find_gemm_loops) gemm = nullptr;
     decltype(&find_sift_loop) sift = nullptr;

@@ -18,54 +18,16 @@
 namespace keel::fft {
 namespace {
 
-/// What the signal is, along the last axis that is named.
-enum class Symmetry : std::uint8_t {
-    None,
-    RealInput,   ///< So half of the result is enough.
-    RealOutput,  ///< From half of the input.
-};
-
-struct Transform {
-    std::string_view function;
-    Direction direction;
-    Symmetry symmetry = Symmetry::None;
-};
-
 /// One axis to transform, and the length of the whole signal along it.
 struct Step {
     std::size_t axis;
     std::int64_t length;
 };
 
-// Cuts the rows, or pads them with zeros.
-Array resized(const Array& rows, std::int64_t length) {
-    if (length <= rows.shape(1)) return rows(slice(), slice(length));
-    return pad(rows, {{0, 0}, {0, length - rows.shape(1)}});
-}
-
-Array transformed(const Array& rows, std::int64_t length, Direction direction, Symmetry symmetry) {
-    if (symmetry != Symmetry::RealOutput) {
-        const Array whole = transform_rows(resized(rows, length), direction);
-        return symmetry == Symmetry::None ? whole : whole(slice(), slice(length / 2 + 1));
-    }
-    const Array half = resized(rows, length / 2 + 1);
-    // The frequencies that are their own mirror images are real, whatever was given.
-    const Array inner = half(slice(), slice(1, (length + 1) / 2));
-    const Array whole =
-        concat({real(half(slice(), slice(1))), inner,
-                real(half(slice(), slice((length + 1) / 2, {}))), conj(flip(inner, 1))},
-               1);
-    return real(transform_rows(whole, direction));
-}
-
-Array along_axis(const Array& x, Step step, Direction direction, Symmetry symmetry) {
-    const Array moved = swapaxes(x, step.axis, -1);
-    Shape shape = moved.shape();
-    const std::int64_t given = std::exchange(shape.back(), 1);
-    const Array rows = transformed(reshape(moved, {element_count(shape), given}), step.length,
-                                   direction, symmetry);
-    shape.back() = rows.shape(1);
-    return swapaxes(reshape(rows, shape), step.axis, -1);
+Array along_axis(const Transform& transform, const Array& x, Step step) {
+    if (step.axis + 1 == x.shape().size()) return transform_rows(transform, x, step.length);
+    return swapaxes(transform_rows(transform, swapaxes(x, step.axis, -1), step.length), step.axis,
+                    -1);
 }
 
 Array normalised(const Array& x, double points, Direction direction, Norm norm) {
@@ -91,17 +53,18 @@ Step checked_step(const Transform& transform, const Shape& shape, std::int64_t a
 }
 
 Array run_steps(const Transform& transform, const Array& x, std::vector<Step> steps, Norm norm) {
-    const Takes takes =
-        transform.symmetry == Symmetry::RealInput ? Takes::Ordered : Takes::Anything;
-    Array result =
-        astype(x, complex_dtype(inexact_dtype(required_dtype(transform.function, x, takes))));
+    const bool is_real = transform.symmetry == Symmetry::RealInput;
+    const DType given =
+        required_dtype(transform.function, x, is_real ? Takes::Ordered : Takes::Anything);
+    const DType whole = complex_dtype(inexact_dtype(given));
+    Array result = astype(x, is_real ? real_dtype(whole) : whole);
     const std::size_t halved = steps.empty() ? 0 : steps.back().axis;
     // A real signal has to go first, and can only come out last.
     if (transform.symmetry != Symmetry::RealOutput) std::ranges::reverse(steps);
     double points = 1;
     for (const Step step : steps) {
-        result = along_axis(result, step, transform.direction,
-                            step.axis == halved ? transform.symmetry : Symmetry::None);
+        const Symmetry symmetry = step.axis == halved ? transform.symmetry : Symmetry::None;
+        result = along_axis({transform.function, transform.direction, symmetry}, result, step);
         points *= static_cast<double>(step.length);
     }
     return normalised(result, points, transform.direction, norm);

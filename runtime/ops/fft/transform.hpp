@@ -3,12 +3,28 @@
 #include <keel/array.hpp>
 
 #include <cstdint>
+#include <string_view>
 
 namespace keel::fft {
 
 enum class Direction : std::int8_t { Forward = -1, Inverse = 1 };
 
-/// The discrete Fourier transform of each row of a complex matrix, unscaled, in maps alone.
-Array transform_rows(const Array& rows, Direction direction);
+/// What the signal is, along the last axis that is named.
+enum class Symmetry : std::uint8_t {
+    None,
+    RealInput,   ///< So half of the result is enough.
+    RealOutput,  ///< From half of the input.
+};
+
+struct Transform {
+    std::string_view function;
+    Direction direction;
+    Symmetry symmetry = Symmetry::None;
+};
+
+/// The unscaled transform along the last axis, which is first cut or padded to suit a signal of
+/// this length. `x` is float32 or float64 for a real input, and else complex. It is one kernel,
+/// launched at the call, if the device has that, and else a graph of maps.
+Array transform_rows(const Transform& transform, const Array& x, std::int64_t length);
 
 }  // namespace keel::fft
