@@ -1,5 +1,6 @@
 // Fourier transforms in complex128, against a textbook radix-2 transform on one thread of the host.
-// That cannot take a prime length, and gets the power of two just above it.
+// That cannot take a prime length, and gets the power of two just above it. Each of many rows
+// is the same signal.
 
 #include "benchmarks/harness/check.hpp"
 #include "benchmarks/workloads.hpp"
@@ -80,17 +81,21 @@ void check_spectrum(std::string_view what, const Signal& spectrum, std::size_t l
     check(what, errors, std::vector<double>(length), 1e-8);
 }
 
-Contest prepare(std::size_t length, const Machine& machine) {
-    const Array x = asarray(fading_tone(length), machine.session);
+Contest prepare(std::size_t rows, std::size_t length, const Machine& machine) {
+    const Array tone = asarray(fading_tone(length), machine.session);
+    const Array x = eval(broadcast_to(tone, {rows, length}) * 1);
     const std::size_t power = std::bit_ceil(length);
     const auto textbook = std::make_shared<RadixTwo>(power);
     const Signal signal = fading_tone(power);
     Contest contest{
         .keel = [=] { return fft::fft(x); },
-        .baseline = [=] { textbook->transform(signal); },
+        .baseline =
+            [=] {
+                for (std::size_t row = 0; row < rows; ++row) textbook->transform(signal);
+            },
         .baseline_name = fmt::format("textbook radix 2, of {}", power),
     };
-    check_spectrum("Keel's relative error", contest.keel().to_vector<Complex>(), length);
+    check_spectrum("Keel's relative error", contest.keel()(-1).to_vector<Complex>(), length);
     check_spectrum("the baseline's relative error", textbook->transform(signal), power);
     return contest;
 }
@@ -98,14 +103,17 @@ Contest prepare(std::size_t length, const Machine& machine) {
 }  // namespace
 
 void add_fft(Workloads& workloads) {
-    const auto add_length = [&](const char* name, std::size_t length) {
-        workloads.push_back(
-            {.name = name, .prepare = [=](const Machine& on) { return prepare(length, on); }});
+    const auto add_length = [&](const char* name, std::size_t length, std::size_t rows = 1) {
+        workloads.push_back({.name = name, .prepare = [=](const Machine& on) {
+                                 return prepare(rows, length, on);
+                             }});
     };
+    add_length("fft/power_of_two/1K", 1024);
     add_length("fft/power_of_two/64K", 65'536);
     add_length("fft/power_of_two/1M", 1'048'576);
     add_length("fft/prime/64K", 65'521);
     add_length("fft/prime/1M", 1'048'573);
+    add_length("fft/rows/16Kx64", 64, 16'384);
 }
 
 }  // namespace keel::bench

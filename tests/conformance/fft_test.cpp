@@ -260,6 +260,52 @@ TEST_CASE("long transforms are accurate, at smooth and at prime lengths", "[fft]
     check_transform(real_backward, sample(random, complex64, {9, 7001}, Values::Spread), 0, {});
 }
 
+TEST_CASE("transforms are right where vectors and threads get unequal parts",
+          "[fft][large][sampled]") {
+    if (is_sampling()) KEEL_SKIP("these lengths matter to the CPU's kernel alone");
+    Random random(7);
+    for (const DType whole : {complex64, complex128}) {
+        const DType part = part_dtype(whole);
+        for (const int n : {131, 2 * 131, 3 * 127, 11 * 13 * 4, 675}) {
+            check_transform(backward, sample(random, whole, n, Values::Spread), 0, {});
+            check_transform(real_forward, sample(random, part, n, Values::Spread), 0, {});
+            check_transform(real_backward, sample(random, whole, n, Values::Spread), 0, {.n = n});
+        }
+        for (const int n : {19'683, 40'004, 70'000}) {
+            const Twin x = sample(random, part, n, Values::Spread);
+            const Array half = fft::rfft(x.actual);
+            check_spectrum(half, download(fft::fft(x.actual)(slice(n / 2 + 1))), words("half", n));
+            check_spectrum(fft::irfft(half, 0, {.n = n}), x.expected, words("back from half", n));
+        }
+    }
+}
+
+TEST_CASE("a row's transform depends on neither its place nor its neighbours", "[fft][sampled]") {
+    Random random(8);
+    for (const std::size_t i : thinned_places(transforms.size(), "rows alone")) {
+        const Transform& transform = transforms.at(i);
+        const DType dtype = transform.form == Form::FromReal ? float32 : complex64;
+        for (const int n : is_sampling() ? std::vector{6} : std::vector{6, 35, 131, 600}) {
+            Array rows = sample(random, dtype, {19, n}, Values::Spread).actual;
+            rows.at(2, 0) = std::nan("");
+            const Array all = transform.tested(rows, 1, {.n = n});
+            for (const int row : {3, 18}) {
+                check(all(row), download(transform.tested(rows(row), 0, {.n = n})),
+                      words(transform.name, "of length", n, "in row", row));
+            }
+        }
+    }
+}
+
+TEST_CASE("an index that is out of range is reported when its transform is read", "[fft]") {
+    const Array picked = asarray({1.0, 2.0, 3.0})(asarray({0, 7}));
+    const Array spectrum = fft::rfft(picked);
+    const Array signal = fft::irfft(spectrum);
+    for (const Array& spoilt : {signal, spectrum, picked}) {
+        check_error(StatusCode::OutOfRange, {"7"}, [&] { download(spoilt); });
+    }
+}
+
 TEST_CASE("frequencies are those of NumPy, in any float dtype", "[fft][sampled]") {
     check(fft::fftfreq(4), {float64, 4, {0, 0.25, -0.5, -0.25}});
     check(fft::rfftfreq(4), {float64, 3, {0, 0.25, 0.5}});
