@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 #include "base/try.hpp"
+#include "base/value.hpp"
 #include "dispatch/budget.hpp"
 #include "dispatch/deferred_check.hpp"
 #include "dispatch/engine.hpp"
@@ -13,6 +14,8 @@
 namespace keel::graph {
 namespace {
 
+using kernels::Access;
+using kernels::Opcode;
 using kernels::Routine;
 
 kernels::Kernel kernel_for(Routine routine, DType input) {
@@ -21,8 +24,8 @@ kernels::Kernel kernel_for(Routine routine, DType input) {
     kernels::Kernel kernel;
     kernel.kind = kernels::KernelKind::Fft;
     kernel.routine = routine;
-    kernel.inputs = {{input, kernels::Access::Indexed}};
-    kernel.outputs = {{output, kernels::Access::Indexed}};
+    kernel.inputs = {{input, Access::Indexed}};
+    kernel.outputs = {{output, Access::Indexed}};
     return kernel;
 }
 
@@ -31,8 +34,8 @@ kernels::Kernel kernel_for(Routine routine, DType input) {
 NodeRef stored_densely(Node& node) {
     NodeRef dense(node);
     if (node.is<View>() && !is_dense(node.shape(), node.as<View>().layout.strides)) {
-        dense = Node::make(node.engine(), node.dtype(), node.shape(),
-                           Elementwise{kernels::Opcode::Cast}, {NodeRef(node)});
+        dense = Node::make(node.engine(), node.dtype(), node.shape(), Elementwise{Opcode::Cast},
+                           {NodeRef(node)});
     }
     const std::array roots{dense.get()};
     if (!dense->is<Data>()) evaluate_within_budget(roots);
@@ -42,6 +45,23 @@ NodeRef stored_densely(Node& node) {
 kernels::Binding binding_of(const Node& dense) {
     if (dense.is<Data>()) return {dense.memory(), 0, {0, 0}, dense.size()};
     return {dense.input(0).memory(), dense.as<View>().layout.offset, {0, 0}, dense.size()};
+}
+
+// In place, and as one run of real numbers. A node would be lowered to two strided operands, which
+// take as long as the transform. Needs the engine's lock.
+Status divide(Node& data, double divisor) {
+    const DType part = real_dtype(data.dtype());
+    kernels::Kernel kernel;
+    kernel.inputs = kernel.outputs = {{part, Access::Dense}};
+    kernel.scalars = {part};
+    kernel.body = {
+        .code = {{Opcode::Load, part}, {Opcode::Scalar, part}, {Opcode::Divide, part, {0, 1}}},
+        .results = {2}};
+    kernels::Arguments arguments;
+    arguments.extents = {data.size() * (is_complex(data.dtype()) ? 2 : 1)};
+    arguments.inputs = arguments.outputs = {{.memory = data.memory(), .strides = {1}}};
+    arguments.scalars = {Value::of(divisor).to(part).bits};
+    return data.engine()->launcher().launch(kernel, arguments);
 }
 
 }  // namespace
@@ -54,7 +74,7 @@ bool has_fourier_kernel(Routine routine, const Node& input) {
            device.supports(kernel);
 }
 
-Result<NodeRef> fourier(Routine routine, std::int64_t length, Node& input) {
+Result<NodeRef> fourier(Routine routine, std::int64_t length, double divisor, Node& input) {
     const kernels::Kernel kernel = kernel_for(routine, input.dtype());
     Shape shape = input.shape();
     kernels::Arguments arguments;
@@ -69,6 +89,7 @@ Result<NodeRef> fourier(Routine routine, std::int64_t length, Node& input) {
         arguments.inputs.push_back(binding_of(*dense));
         arguments.outputs.push_back(binding_of(*result));
         KEEL_TRY(input.engine()->launcher().launch(kernel, arguments));
+        if (divisor != 1) KEEL_TRY(divide(*result, divisor));
     }
     if (const auto checks = inherited_checks(std::array{NodeRef(input)})) {
         for (const std::shared_ptr<DeferredCheck>& check : *checks) result->add_check(check);

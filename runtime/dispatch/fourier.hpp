@@ -15,9 +15,9 @@ namespace keel::graph {
 /// Whether the input's own device runs this routine on it.
 bool has_fourier_kernel(kernels::Routine routine, const Node& input);
 
-/// Evaluates the input, which is not empty, and launches an Fft kernel on it at once, for signals
-/// of this length. Gives a Data node. That takes over the input's checks, so nothing waits for
-/// them.
-Result<NodeRef> fourier(kernels::Routine routine, std::int64_t length, Node& input);
+/// Evaluates the input, which is not empty, launches an Fft kernel on it at once, for signals of
+/// this length, and divides by `divisor`. Gives a Data node. That takes over the input's checks, so
+/// nothing waits for them.
+Result<NodeRef> fourier(kernels::Routine routine, std::int64_t length, double divisor, Node& input);
 
 }  // namespace keel::graph

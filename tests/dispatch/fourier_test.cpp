@@ -47,6 +47,10 @@ TEST_CASE("on the CPU a transform is one launch, which copies no row that is in 
     CHECK(stats.allocations == 1);
     CHECK(numbers(spectrum) == numbers(fft::rfft(x)(slice(1, 4))));
     CHECK(meter([&] { eval(fft::rfft(x, 1, {.n = 500})); }).launches == 2);
+
+    const Stats scaled = meter([&] { eval(fft::ifft(spectrum, 1, {.n = 500})); });
+    CHECK(scaled.launches == 3);
+    CHECK(scaled.allocations == 2);
 }
 
 TEST_CASE("a device without the kernel gets maps that agree with it, and nothing falls back") {

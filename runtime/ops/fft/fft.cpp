@@ -2,7 +2,6 @@
 #include "base/failure.hpp"
 #include "ops/fft/transform.hpp"
 #include "ops/operands.hpp"
-#include "ops/parts.hpp"
 #include "ops/primitives.hpp"
 
 #include <keel/creation.hpp>
@@ -30,11 +29,9 @@ Array along_axis(const Transform& transform, const Array& x, Step step) {
                     -1);
 }
 
-Array normalised(const Array& x, double points, Direction direction, Norm norm) {
-    if (norm != Norm::Ortho && (norm == Norm::Forward) != (direction == Direction::Forward))
-        return x;
-    const double divisor = norm == Norm::Ortho ? std::sqrt(points) : points;
-    return on_parts(x, [&](const Array& part) { return part / divisor; });
+double divisor_for(double points, Direction direction, Norm norm) noexcept {
+    if (norm == Norm::Ortho) return std::sqrt(points);
+    return (norm == Norm::Forward) == (direction == Direction::Forward) ? points : 1;
 }
 
 Step checked_step(const Transform& transform, const Shape& shape, std::int64_t axis,
@@ -62,12 +59,14 @@ Array run_steps(const Transform& transform, const Array& x, std::vector<Step> st
     // A real signal has to go first, and can only come out last.
     if (transform.symmetry != Symmetry::RealOutput) std::ranges::reverse(steps);
     double points = 1;
-    for (const Step step : steps) {
-        const Symmetry symmetry = step.axis == halved ? transform.symmetry : Symmetry::None;
-        result = along_axis({transform.function, transform.direction, symmetry}, result, step);
+    for (const Step& step : steps) {
         points *= static_cast<double>(step.length);
+        Transform one = transform;
+        if (step.axis != halved) one.symmetry = Symmetry::None;
+        if (&step == &steps.back()) one.divisor = divisor_for(points, transform.direction, norm);
+        result = along_axis(one, result, step);
     }
-    return normalised(result, points, transform.direction, norm);
+    return result;
 }
 
 Array run(const Transform& transform, const Array& x, Axis axis, const Options& options) {

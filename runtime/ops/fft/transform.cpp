@@ -5,10 +5,12 @@
 #include "base/shape_rules.hpp"
 #include "dispatch/fourier.hpp"
 #include "ops/fft/decomposition.hpp"
+#include "ops/parts.hpp"
 #include "ops/primitives.hpp"
 
 #include <keel/elementwise.hpp>
 #include <keel/manipulation.hpp>
+#include <keel/operators.hpp>
 
 #include <utility>
 #include <vector>
@@ -39,8 +41,8 @@ Routine routine_for(const Transform& transform) noexcept {
 
 Array transform_in_kernel(const Transform& transform, const Array& x, std::int64_t length) {
     const auto launch = [&](const Array& input) {
-        Result<NodeRef> result =
-            graph::fourier(routine_for(transform), length, node_of(transform.function, input));
+        Result<NodeRef> result = graph::fourier(routine_for(transform), length, transform.divisor,
+                                                node_of(transform.function, input));
         if (!result) throw Error(in_context(transform.function, result.status()));
         return to_array(*std::move(result));
     };
@@ -66,7 +68,9 @@ Array transform_rows(const Transform& transform, const Array& x, std::int64_t le
     const Array rows =
         transform_in_maps(transform, reshape(input, {input.size() / taken, taken}), length);
     shape.back() = rows.shape(1);
-    return reshape(rows, shape);
+    if (transform.divisor == 1) return reshape(rows, shape);
+    return on_parts(reshape(rows, shape),
+                    [&](const Array& part) { return part / transform.divisor; });
 }
 
 }  // namespace keel::fft

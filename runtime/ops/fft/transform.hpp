@@ -20,10 +20,11 @@ struct Transform {
     std::string_view function;
     Direction direction;
     Symmetry symmetry = Symmetry::None;
+    double divisor = 1;  ///< Of the result.
 };
 
-/// The unscaled transform along the last axis, which is first cut or padded to suit a signal of
-/// this length. `x` is float32 or float64 for a real input, and else complex. It is one kernel,
+/// The transform along the last axis, which is first cut or padded to suit a signal of
+/// this length. `x` is float32 or float64 for a real input, and else complex. It is a kernel,
 /// launched at the call, if the device has that, and else a graph of maps.
 Array transform_rows(const Transform& transform, const Array& x, std::int64_t length);
 
