@@ -1,5 +1,6 @@
 #include "backends/cpu/rows.hpp"
 
+#include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/rows_program.hpp"
 #include "backends/cpu/tile_interpreter.hpp"
 #include "backends/cpu/tiling.hpp"
@@ -21,9 +22,8 @@ namespace {
 using kernels::Arguments;
 using kernels::Binding;
 
-constexpr std::int64_t block_points = 2048;
-// Longer rows have tiles to themselves, in which what is the same along a row is a scalar.
-constexpr std::int64_t longest_stacked = 128;
+constexpr std::int64_t block_points = 8192;
+
 // A row this short would not fill a vector, so vectors lie across the rows to fold them.
 constexpr std::int64_t longest_folded_across = std::int64_t{2} * max_folded_rows;
 
@@ -46,6 +46,21 @@ struct Geometry {
     }
 };
 
+// The last stage's program, if all that it writes is an output too large to stay in the cache.
+const TileProgram* find_bypassing(const RowsProgram& program, const Geometry& geometry,
+                                  const Arguments& arguments) noexcept {
+    constexpr std::int64_t least_row_bytes = 1024;
+    const TileProgram& last = program.stages.back().along_row;
+    if (last.outputs.size() != 1) return nullptr;
+    const std::int64_t width = last.outputs[0].width;
+    const Binding& output =
+        arguments.outputs[program.stages.back().points.results[0] - arguments.inputs.size()];
+    const bool pays = element_count(arguments.extents) * width >= too_large_for_cache() &&
+                      geometry.row.rank() == 1 && output.strides.back() == 1 &&
+                      geometry.length * width >= least_row_bytes;
+    return pays ? &last : nullptr;
+}
+
 /// Runs blocks on one thread.
 class Worker {
 public:
@@ -61,6 +76,7 @@ public:
            std::byte* memory)
         : program_(program),
           geometry_(geometry),
+          bypassing_(find_bypassing(program, geometry, arguments)),
           operands_{arguments.extents, 0, {}, arguments.outputs, arguments.scalars},
           point_(Dims::filled(arguments.extents.size(), 0)),
           transposed_(memory),
@@ -81,11 +97,20 @@ public:
         }
     }
 
-    void run(Interval block) noexcept {
+    void run(Interval rows) noexcept {
+        for (std::int64_t first = rows.begin; first < rows.end; first += geometry_.block_rows) {
+            run_block({first, std::min(rows.end, first + geometry_.block_rows)});
+        }
+        if (bypassing_ != nullptr) bypassing_->outputs[0].copy.fence();
+    }
+
+private:
+    void run_block(Interval block) noexcept {
         for (const RowsProgram::Stage& stage : program_.stages) {
             start_buffers_at(block.begin);
             run_map(stage.rows, geometry_.kept, block);
-            if (geometry_.length <= longest_stacked) {
+            // Longer rows have tiles to themselves, in which a per-row value is a scalar.
+            if (geometry_.length <= short_row) {
                 run_map(stage.points, {0, geometry_.row.last},
                         {block.begin * geometry_.length, block.end * geometry_.length});
             } else {
@@ -95,7 +120,6 @@ public:
         }
     }
 
-private:
     // A buffer has the strides of a whole array, of which it holds only the block.
     void start_buffers_at(std::int64_t row) noexcept {
         for (const RowsProgram::Buffer& buffer : program_.buffers) {
@@ -113,7 +137,11 @@ private:
     void run_tiles(const TileProgram& program, AxisRange axes, Interval interval) noexcept {
         TileInterpreter interpreter(program, operands_, TileAxes::innermost(axes), interval.size(),
                                     tiles_);
-        for_each_tile(operands_.extents, axes, interval, {program.tile_size}, point_,
+        if (&program == bypassing_) interpreter.bypass_cache();
+        const bool is_one_call = axes.rank() == 1 && interval.size() > program.tile_size &&
+                                 interpreter.takes_whole_rows();
+        for_each_tile(operands_.extents, axes, interval,
+                      is_one_call ? whole_rows : TileLimits{program.tile_size}, point_,
                       [&](const Tile& tile, std::int64_t) { interpreter.run_and_store(tile); });
     }
 
@@ -163,6 +191,7 @@ private:
 
     const RowsProgram& program_;
     const Geometry& geometry_;
+    const TileProgram* bypassing_;
     Arguments operands_;  // All of them are inputs. The outputs are those of the current map.
     Dims point_;
     std::byte* transposed_;
@@ -205,10 +234,7 @@ public:
         }
 
         pool.parallel_for(tasks, [&](std::int64_t task, int worker) {
-            const Interval mine = Interval::piece(task, share, rows);
-            for (std::int64_t first = mine.begin; first < mine.end; first += geometry.block_rows) {
-                workers[worker].run({first, std::min(mine.end, first + geometry.block_rows)});
-            }
+            workers[worker].run(Interval::piece(task, share, rows));
         });
         return {};
     }
