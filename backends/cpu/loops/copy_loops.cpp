@@ -76,13 +76,29 @@ void copy_patch(T* to, Strides to_strides, const T* from, Strides from_strides, 
     }
 }
 
+// Fills each row of a tile with one value. Whole vectors are stored even for short rows, since the
+// next row overwrites what they spill, as long as that stays within the tile.
+template <typename T>
+void spread(T* to, const T* from, const Patch& patch) noexcept {
+    const std::int64_t columns = patch.columns;
+    const T* const end = to + (patch.rows * columns);
+    for (; end - to >= columns + lanes<T>; to += columns, from += patch.row_stride) {
+        const Vector<T> value = splat(*from);
+        for (std::int64_t i = 0; i < columns; i += lanes<T>) store(to + i, value);
+    }
+    for (; to < end; to += columns, from += patch.row_stride) std::fill_n(to, columns, *from);
+}
+
 template <typename T>
 void gather(void* tile, const void* operand, const Patch& patch) noexcept {
     auto* to = static_cast<T*>(tile);
     const auto* from = static_cast<const T*>(operand);
+    if (patch.column_stride == 0 && patch.columns > 1) {
+        spread(to, from, patch);
+        return;
+    }
     if constexpr (sizeof(T) >= 4) {
-        if (patch.row_stride == 1 && patch.column_stride != 0 && patch.rows % lanes<T> == 0 &&
-            patch.columns % lanes<T> == 0) {
+        if (patch.row_stride == 1 && patch.rows % lanes<T> == 0 && patch.columns % lanes<T> == 0) {
             for (std::int64_t column = 0; column < patch.columns; column += lanes<T>) {
                 for (std::int64_t row = 0; row < patch.rows; row += lanes<T>) {
                     transpose_square(to + (row * patch.columns) + column, patch.columns,
