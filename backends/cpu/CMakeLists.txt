@@ -1,6 +1,7 @@
 target_sources(keel_objects PRIVATE
   chain_builder.cpp
   cpu_backend.cpp
+  direct_map.cpp
   gemm.cpp
   gemm_batch.cpp
   gemm_order.cpp

@@ -1,5 +1,6 @@
 #include "backends/cpu/cpu_executable.hpp"
 #include "backends/cpu/reduce_task.hpp"
+#include "backends/cpu/tile_interpreter.hpp"
 #include "backends/cpu/worker_memory.hpp"
 #include "base/dtype_traits.hpp"
 #include "base/layout.hpp"
@@ -53,7 +54,11 @@ Split choose_split(const Reduction& reduction, int threads) noexcept {
     const bool outputs_are_adjacent =
         count_gathers(reduction, reduction.kept) < count_gathers(reduction, reduction.reduced);
     split.parallel = tasks > 1;
-    split.across = split.outputs >= vector && (split.terms <= vector || outputs_are_adjacent);
+    const bool is_plain = reduction.reduced.rank() == 1 &&
+                          find_plain_load(reduction.program, reduction.arguments,
+                                          TileAxes::innermost(reduction.reduced).column) != nullptr;
+    const std::int64_t few_terms = is_plain ? 2 : vector / 2;
+    split.across = split.outputs >= vector && (split.terms < few_terms || outputs_are_adjacent);
 
     std::int64_t chunks = 1;
     if (split.across) {

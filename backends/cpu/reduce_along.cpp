@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <span>
 
 namespace keel::cpu {
 namespace {
@@ -99,6 +100,20 @@ private:
     std::int64_t place_ = -1;
 };
 
+// Combines `runs` runs that each hold all the task's terms, for the outputs from `output` on.
+void combine_runs(const Reduction& reduction, const ReduceTask& task, std::int64_t output,
+                  const void* values, std::int64_t runs, std::int64_t stride) noexcept {
+    const std::int64_t index = output - task.outputs.begin;
+    const std::int64_t terms = task.terms.size();
+    if (task.values != nullptr) {
+        reduction.fold.runs(task.values + (index * reduction.width), values, terms, runs, stride);
+    }
+    if (!reduction.finds_place) return;
+    reduction.fold.places(task.places + index, values, terms, runs, stride);
+    if (task.terms.begin == 0) return;
+    for (std::int64_t& place : std::span(task.places + index, runs)) place += task.terms.begin;
+}
+
 // Reads the terms where they lie, for many outputs at a time.
 void reduce_plain_rows(const Reduction& reduction, const ReduceTask& task,
                        const kernels::Binding& input) {
@@ -108,10 +123,10 @@ void reduce_plain_rows(const Reduction& reduction, const ReduceTask& task,
     point.back() = task.terms.begin;
     for_each_tile(extents, reduction.kept, task.outputs, whole_rows, point,
                   [&](const Tile& row, std::int64_t output) {
-                      reduction.fold.runs(
-                          task.values + ((output - task.outputs.begin) * reduction.width),
+                      combine_runs(
+                          reduction, task, output,
                           address(input.memory) + (offset_of(input, point) * reduction.width),
-                          task.terms.size(), row.columns, stride);
+                          row.columns, stride);
                   });
 }
 
@@ -126,19 +141,8 @@ void reduce_whole_rows(const Reduction& reduction, const ReduceTask& task, std::
     Dims point = Dims::filled(extents.size(), 0);
     point.back() = task.terms.begin;
     const auto reduce_rows = [&](const Tile& outputs, std::int64_t first) {
-        const auto* values =
-            static_cast<const std::byte*>(interpreter.run({point, outputs.size(), terms}));
-        const std::int64_t index = first - task.outputs.begin;
-        if (!reduction.finds_place) {
-            reduction.fold.runs(task.values + (index * reduction.width), values, terms,
-                                outputs.size(), terms);
-            return;
-        }
-        for (std::int64_t row = 0; row < outputs.size(); ++row) {
-            Extreme extreme(reduction);
-            extreme.add(values + (row * terms * reduction.width), terms, task.terms.begin);
-            extreme.store(task, index + row);
-        }
+        combine_runs(reduction, task, first, interpreter.run({point, outputs.size(), terms}),
+                     outputs.size(), terms);
     };
     for_each_tile(extents, reduction.kept, task.outputs,
                   {reduction.program.tile_size / terms, false}, point, reduce_rows);
@@ -182,7 +186,9 @@ void reduce_along(const Reduction& reduction, const ReduceTask& task, std::byte*
     const bool is_one_run = reduction.reduced.rank() == 1;
     const kernels::Binding* plain = find_plain_load(reduction.program, reduction.arguments,
                                                     TileAxes::innermost(reduction.reduced).column);
-    if (is_one_run && plain != nullptr && !reduction.finds_place) {
+    // The search for a place reads a run again, which is cheap only from the cache.
+    const bool is_read_twice = reduction.finds_place && task.terms.size() * reduction.width > 8192;
+    if (is_one_run && plain != nullptr && !is_read_twice) {
         reduce_plain_rows(reduction, task, *plain);
     } else if (is_one_run && task.terms.size() <= reduction.program.tile_size) {
         reduce_whole_rows(reduction, task, memory);

@@ -101,23 +101,6 @@ void TileInterpreter::run_and_store(const Tile& tile) noexcept {
     }
 }
 
-bool TileInterpreter::takes_whole_rows() const noexcept {
-    const auto is_adjacent = [&](const kernels::Binding& binding) {
-        return stride_along(binding, axes_.column) == 1;
-    };
-    const auto is_read_in_place = [&](const TileProgram::Input& input) {
-        return !input.is_position && is_adjacent(arguments_.inputs[input.number]);
-    };
-    if (!std::ranges::all_of(program_.inputs, is_read_in_place) ||
-        !std::ranges::all_of(arguments_.outputs, is_adjacent) ||
-        std::ranges::any_of(program_.invariants, &TileProgram::Invariant::needs_filling)) {
-        return false;
-    }
-    return program_.steps.empty() ||
-           (program_.steps.size() == 1 && program_.steps[0].machine &&
-            std::ranges::all_of(program_.outputs, &TileProgram::Output::is_written_in_place));
-}
-
 std::byte* TileInterpreter::own_tile(TileProgram::TileId tile) const noexcept {
     return storage_ + (tile * tile_bytes);
 }

@@ -31,12 +31,9 @@ public:
     /// Runs the program and writes every output.
     void run_and_store(const Tile& tile) noexcept;
 
-    /// Whether run_and_store() takes a part of a row of any length, since it needs no own tile.
-    bool takes_whole_rows() const noexcept;
-
-    /// From now on, run_and_store() writes a single output past the cache. Call that output's
-    /// CopyLoops::fence afterwards.
-    void bypass_cache() noexcept { bypasses_cache_ = true; }
+    /// Whether run_and_store() writes its one output, whose rows must be contiguous, past the
+    /// cache. If so, call CopyLoops::fence afterwards.
+    void bypass_cache(bool bypasses) noexcept { bypasses_cache_ = bypasses; }
 
 private:
     /// What an input's own tile holds, so that a broadcast is not gathered again and again.

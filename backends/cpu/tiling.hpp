@@ -91,15 +91,13 @@ struct Interval {
     }
 };
 
-/// Rows up to this length are better copied into one tile than run one by one.
-inline constexpr std::int64_t short_row = 128;
-
 struct TileLimits {
     std::int64_t size;
     bool stacks_rows = true;  ///< Whether short rows may share a tile.
 };
 
 inline constexpr TileLimits whole_rows{INT64_MAX, false};
+inline constexpr TileLimits whole_planes{INT64_MAX, true};
 
 /// Calls `visit(tile, index)` for tiles that cover an interval of `axes` in row-major order. A tile
 /// is part of a row, or several whole rows. `point` supplies the other coordinates.
@@ -112,7 +110,8 @@ void for_each_tile(const Dims& extents, AxisRange axes, Interval interval, TileL
     }
     const std::size_t column = axes.last - 1;
     const std::int64_t row_length = extents[column];
-    const bool stack_rows = limits.stacks_rows && axes.rank() > 1 && row_length <= short_row;
+    const bool stack_rows = limits.stacks_rows && axes.rank() > 1 &&
+                            row_length <= std::max<std::int64_t>(128, limits.size / 4);
     axes.locate(extents, interval.begin, point);
     for (std::int64_t index = interval.begin; index < interval.end;) {
         const std::int64_t room = std::min(limits.size, interval.end - index);

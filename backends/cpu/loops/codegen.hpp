@@ -35,12 +35,13 @@ public:
 
     /// Runs the passage over exactly `count` elements of `tiles`. With `bypass_cache`, the first
     /// store goes straight to memory, and other threads see it only after CopyLoops::fence.
-    void operator()(void* const* tiles, std::int64_t count, bool bypass_cache) const noexcept {
+    void operator()(const void* const* tiles, std::int64_t count,
+                    bool bypass_cache) const noexcept {
         entry_(tiles, count, bypass_cache ? 1 : 0);
     }
 
 protected:
-    using Entry = void (*)(void* const* tiles, std::int64_t count, std::int64_t bypass_cache);
+    using Entry = void (*)(const void* const* tiles, std::int64_t count, std::int64_t bypass_cache);
     Entry entry_ = nullptr;
 };
 

@@ -53,6 +53,8 @@ void copy_row(T* to, std::int64_t to_stride, const T* from, std::int64_t from_st
         case 1: copy(1, 1); break;
         case -1: copy(1, -1); break;
         case 2: copy(1, 2); break;
+        case 3: copy(1, 3); break;
+        case 4: copy(1, 4); break;
         default: copy(1, from_stride);
     }
 }
@@ -62,9 +64,43 @@ struct Strides {
     std::int64_t column;
 };
 
+// For rows that are contiguous or hold one value, and so short that setting up a loop would show.
+template <typename T>
+void copy_short_rows(T* to, std::int64_t to_stride, const T* from, Strides from_strides,
+                     std::int64_t rows, std::int64_t columns) noexcept {
+    const auto down_each_strip = [&](const auto& read, const auto& read_first) {
+        std::int64_t at = 0;
+        for (; at + lanes<T> <= columns; at += lanes<T>) {
+            for (std::int64_t row = 0; row < rows; ++row) {
+                store(to + (row * to_stride) + at, read(from + (row * from_strides.row), at));
+            }
+        }
+        const auto rest = static_cast<int>(columns - at);
+        for (std::int64_t row = 0; rest > 0 && row < rows; ++row) {
+            store_first(to + (row * to_stride) + at,
+                        read_first(from + (row * from_strides.row), at, rest), rest);
+        }
+    };
+    if (from_strides.column == 0) {
+        const auto repeat = [](const T* row, auto...) { return splat(*row); };
+        down_each_strip(repeat, repeat);
+    } else {
+        down_each_strip(
+            [](const T* row, std::int64_t at) { return load(row + at); },
+            [](const T* row, std::int64_t at, int n) { return load_first(row + at, n); });
+    }
+}
+
 template <typename T>
 void copy_patch(T* to, Strides to_strides, const T* from, Strides from_strides, std::int64_t rows,
                 std::int64_t columns) noexcept {
+    if constexpr (sizeof(T) >= 4 && vector_bytes > 16) {
+        if (rows > 1 && columns > 2 && columns <= 8 * lanes<T> && to_strides.column == 1 &&
+            (from_strides.column == 0 || from_strides.column == 1)) {
+            copy_short_rows(to, to_strides.row, from, from_strides, rows, columns);
+            return;
+        }
+    }
     if (columns < 8 && rows > columns) {  // The longer side makes the better inner loop.
         std::swap(rows, columns);
         std::swap(to_strides.row, to_strides.column);

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/loops/apply.hpp"
 #include "backends/cpu/loops/arithmetic.hpp"
+#include "backends/cpu/loops/find_extreme.hpp"
 #include "backends/cpu/loops/tree_fold.hpp"
 #include "base/visit_dtype.hpp"
 
@@ -92,6 +93,10 @@ void fold_runs(void* out, const void* values, std::int64_t count, std::int64_t r
     };
     std::int64_t done = 0;
     if constexpr (std::is_floating_point_v<T>) {
+        if (count <= TreeFold<T, Op>::short_run && runs >= lanes<T> / 2) {
+            TreeFold<T, Op>::fold_many(results, start_of(0), static_cast<int>(count), runs, stride);
+            return;
+        }
         const std::int64_t half = runs / 2;
         for (std::int64_t run = 0; run < half; ++run) {
             std::tie(results[run], results[half + run]) =
@@ -157,16 +162,25 @@ std::int64_t improve(void* best, const void* tile, std::int64_t count) noexcept 
     const T extreme = fold<T, Op>(values, count);
     if (!beats<Op>(extreme, *static_cast<T*>(best))) return -1;
     *static_cast<T*>(best) = extreme;
+    return find_extreme(values, static_cast<int>(count), extreme);
+}
 
-    // A search that does not stop early is one that the compiler can vectorise.
-    const auto end = static_cast<int>(count);
-    int first = end;
-#pragma omp simd reduction(min : first)
-    for (int i = 0; i < end; ++i) {
-        const int place = ((values[i] == extreme) | is_nan(values[i])) ? i : end;
-        first = place < first ? place : first;
+template <typename T, typename Op>
+void place_runs(std::int64_t* places, const void* values, std::int64_t count, std::int64_t runs,
+                std::int64_t stride) noexcept {
+    // So few at a time that they are still in the cache for the search.
+    constexpr std::int64_t most = 64;
+    const std::int64_t batch = std::clamp<std::int64_t>(2048 / count, 2, most);
+    std::array<T, most> extremes{};
+    for (std::int64_t first = 0; first < runs; first += batch) {
+        const T* const start = static_cast<const T*>(values) + (first * stride);
+        const std::int64_t size = std::min(batch, runs - first);
+        fold_runs<T, Op>(extremes.data(), start, count, size, stride);
+        for (std::int64_t i = 0; i < size; ++i) {
+            places[first + i] =
+                find_extreme(start + (i * stride), static_cast<int>(count), extremes[i]);
+        }
     }
-    return first;
 }
 
 template <typename T, typename Op>
@@ -196,7 +210,8 @@ constexpr FoldLoops total_loops() noexcept {
 
 template <typename T, typename Op>
 constexpr FoldLoops extreme_loops() noexcept {
-    return {fold_runs<T, Op>, fold_rows<T, Op>, improve<T, Op>, improve_columns<T, Op>};
+    return {fold_runs<T, Op>, fold_rows<T, Op>, place_runs<T, Op>, improve<T, Op>,
+            improve_columns<T, Op>};
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ struct FoldLoops {
 
     // Only for the Arg combiners.
 
+    /// As runs(), but gives the place of each run's first extreme. The count must fit an int.
+    void (*places)(std::int64_t* out, const void* values, std::int64_t count, std::int64_t runs,
+                   std::int64_t stride) = nullptr;
     /// If the extreme of the values beats `*best`, stores it there and returns its first place.
     /// Otherwise returns -1. The count must fit an int.
     std::int64_t (*improve)(void* best, const void* values, std::int64_t count) = nullptr;

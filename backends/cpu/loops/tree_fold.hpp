@@ -3,6 +3,8 @@
 #include "backends/cpu/loops/shuffle.hpp"
 #include "backends/cpu/loops/simd.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -36,10 +38,43 @@ public:
         return {Op()(a_left, a_right), Op()(b_left, b_right)};
     }
 
+    /// Up to this many values, a run is better finished together with others.
+    static constexpr int short_run = 8 * lanes<T>;
+
+    /// Folds short runs that start `stride` apart, a vector of results at a time.
+    template <int Levels = 0>
+    static void fold_many(T* results, const T* values, int count, std::int64_t runs,
+                          std::int64_t stride) noexcept {
+        if constexpr ((width << Levels) < short_run) {
+            if (count > (width << Levels)) {
+                fold_many<Levels + 1>(results, values, count, runs, stride);
+                return;
+            }
+        }
+        const auto fold_all = [&](const auto& fold_one) {
+            std::array<V, width> partial{};
+            for (std::int64_t first = 0; first < runs; first += width) {
+                const auto batch = static_cast<int>(std::min<std::int64_t>(width, runs - first));
+                for (int i = 0; i < batch; ++i)
+                    partial[i] = fold_one(values + ((first + i) * stride));
+                const V all = subtree<width_levels, Levels>([&](int i) { return partial[i]; }, 0);
+                store_first(results + first, in_order<Levels>(all), batch);
+            }
+        };
+        if (count < (width << Levels)) {
+            fold_all([count](const T* run) { return padded_subtree<Levels>(run, count); });
+            return;
+        }
+        fold_all([](const T* run) {
+            return subtree<Levels>([run](int i) { return load(run + (i * width)); }, 0);
+        });
+    }
+
 private:
     using V = Vector<T>;
     static constexpr int width = lanes<T>;
     static constexpr int width_levels = std::countr_zero(unsigned{width});
+    static constexpr int group = 16 / sizeof(T);
     static constexpr int block_levels = 5;
     static constexpr int block = width << block_levels;
 
@@ -64,28 +99,49 @@ private:
     // permuted in between, and back in order after every `width_levels` levels.
     template <int Level>
     static V combine(V a, V b) noexcept {
-        constexpr auto even = [](int i) {
-            constexpr int group = 16 / sizeof(T);
-            if ((1 << (Level % width_levels)) >= group) return (i / group * group) + i;
-            const int half = group / 2;
-            return (i % group / half * width) + (i / group * group) + (i % half * 2);
-        };
+        constexpr auto even = [](int i) { return even_member(Level, i); };
         constexpr auto odd = [](int i) {
-            constexpr int group = 16 / sizeof(T);
-            return decltype(even)()(i) + ((1 << (Level % width_levels)) >= group ? group : 1);
+            return even_member(Level, i) + (pairs_groups(Level) ? group : 1);
         };
         return Op()(shuffle<T, even>(a, b), shuffle<T, odd>(a, b));
     }
 
-    // The 2^Levels vectors from number `first` on, as one.
-    template <int Levels, typename Read>
+    static constexpr bool pairs_groups(int level) noexcept {
+        return (1 << (level % width_levels)) >= group;
+    }
+
+    static constexpr int even_member(int level, int lane) noexcept {
+        constexpr int half = group / 2;
+        if (pairs_groups(level)) return (lane / group * group) + lane;
+        return (lane % group / half * width) + (lane / group * group) + (lane % half * 2);
+    }
+
+    // Which partial result a lane holds after so many levels.
+    static constexpr int held_by(int lane, int levels) noexcept {
+        if (levels == 0) return lane;
+        const int source = even_member(levels - 1, lane);
+        return (held_by(source % width, levels - 1) + (source / width * width)) / 2;
+    }
+
+    template <int Levels>
+    static V in_order(V vector) noexcept {
+        constexpr auto holder = [](int result) {
+            int lane = 0;
+            while (held_by(lane, Levels) != result) ++lane;
+            return lane;
+        };
+        return shuffle<T, holder>(vector, vector);
+    }
+
+    // The 2^Levels vectors from number `first` on, as one. They have been through `Done` levels.
+    template <int Levels, int Done = 0, typename Read>
     [[gnu::always_inline]] static V subtree(const Read& read, int first) noexcept {
         if constexpr (Levels == 0) {
             return read(first);
         } else {
-            const V left = subtree<Levels - 1>(read, first);
-            return combine<Levels - 1>(left,
-                                       subtree<Levels - 1>(read, first + (1 << (Levels - 1))));
+            const V left = subtree<Levels - 1, Done>(read, first);
+            const V right = subtree<Levels - 1, Done>(read, first + (1 << (Levels - 1)));
+            return combine<Done + Levels - 1>(left, right);
         }
     }
 
@@ -103,12 +159,17 @@ private:
         return collapse<Levels, width_levels>(subtree<Levels>(read, 0));
     }
 
-    // Pads to the next power of two with the identity.
     template <int Levels>
     static T fold_short(const T* values, int count) noexcept {
         if constexpr (Levels < block_levels) {
             if (count > (width << Levels)) return fold_short<Levels + 1>(values, count);
         }
+        return collapse<Levels, width_levels>(padded_subtree<Levels>(values, count));
+    }
+
+    // Pads with the identity. More than half of the vectors are needed.
+    template <int Levels>
+    [[gnu::always_inline]] static V padded_subtree(const T* values, int count) noexcept {
         const V identity = splat(Op::template identity<T>);
         const int whole = count / width;
         const int rest = count % width;
@@ -116,10 +177,11 @@ private:
         for (int i = 0; i < width; ++i) lane[i] = static_cast<T>(i);
         const V tail =
             lane < static_cast<T>(rest) ? load_first(values + (whole * width), rest) : identity;
-        return finish<Levels>([&](int i) {
+        const auto read = [&](int i) {
             if (2 * (i + 1) <= (1 << Levels) || i < whole) return load(values + (i * width));
             return i == whole ? tail : identity;
-        });
+        };
+        return subtree<Levels>(read, 0);
     }
 };
 
