@@ -207,8 +207,9 @@ void KernelBuilder::enter(Node& node, int map, Node* viewed, bool is_output) {
 // A Rows kernel can compute a reduction only for the row, or the point, that it is at.
 void KernelBuilder::enter_reduction(Node& node, int map, Node* viewed) {
     const bool of_rows = rows_->combines_rows(node);
+    const RowSpace::Fit fit = rows_->fit(node);
     if ((of_rows || rows_->combines_parts(node)) &&
-        maps_[map] == rows_->map(rows_->fit(node), maps_[map].offset)) {
+        maps_[map] == rows_->map(fit, maps_[map].offset / fit.part_stride)) {
         const std::int64_t inputs = of_rows ? 1 : rows_->fit(node.input(0)).parts;
         stack_.push_back({&node, map, viewed, argument_count(), static_cast<std::size_t>(inputs)});
     } else {
@@ -218,7 +219,9 @@ void KernelBuilder::enter_reduction(Node& node, int map, Node* viewed) {
 
 void KernelBuilder::enter_terms(const Visit& visit) {
     Node& terms = visit.node->input(0);
-    const std::int64_t part = maps_[visit.map].offset + static_cast<std::int64_t>(visit.next_input);
+    // Either the node's own part, or the next of those that it combines: the other is 0.
+    const std::int64_t part = maps_[visit.map].offset / rows_->fit(*visit.node).part_stride +
+                              static_cast<std::int64_t>(visit.next_input);
     enter(terms, intern(rows_->map(rows_->fit(terms), part)), visit.viewed, false);
 }
 

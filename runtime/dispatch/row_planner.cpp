@@ -50,18 +50,25 @@ RowPlanner::Path RowPlanner::path_to_input(const Node& node, std::size_t index) 
     if (node.is<Elementwise>() || node.is<Reduce>()) return Path::InPlace;
     if (!node.is<View>()) return Path::Elsewhere;
 
-    // The view's first axes must be those of its source, and any others must not move.
+    // The view must have the axes of its source, and any others must not move.
     const Shape source = squeezed(node.input(0).shape());
     std::int64_t stride = node.input(0).size();
     std::size_t matched = 0;
+    bool is_repeated = false;
     for (std::size_t axis = 0; axis < node.shape().size(); ++axis) {
         const std::int64_t extent = node.shape()[axis];
+        const std::int64_t step = node.as<View>().layout.strides[axis];
         if (extent == 1) continue;
+        if (matched == 0 && !source.empty() && step == 0 && extent <= RowSpace::max_parts &&
+            !std::exchange(is_repeated, true)) {
+            continue;
+        }
         if (matched < source.size() && extent != source[matched++]) return Path::Elsewhere;
         stride /= extent;
-        if (node.as<View>().layout.strides[axis] != stride) return Path::Elsewhere;
+        if (step != stride) return Path::Elsewhere;
     }
     if (matched < source.size()) return Path::Elsewhere;
+    if (is_repeated) return Path::Repeated;
     return stride == 0 ? Path::Spread : Path::InPlace;
 }
 
@@ -112,7 +119,7 @@ bool RowPlanner::grow(std::size_t group) {
             const std::size_t source = entries_[read.step].group;
             if (source == group || read.path == Path::Elsewhere) continue;
             const std::optional<RowSpace> space = common_space(group, read);
-            if (!space || needs_finished(group, source)) continue;
+            if (!space || needs_finished(group, source, *space)) continue;
             join(group, source, *space);
             return true;
         }
@@ -128,8 +135,12 @@ std::optional<RowSpace> RowPlanner::common_space(std::size_t group, Read read) c
         return entry.space ? entry.space->length() : 0;
     };
     // The shorter rows may be the parts of the other's values.
-    const std::optional<RowSpace>& space =
+    std::optional<RowSpace> space =
         length_of(reader) >= length_of(source) ? reader.space : source.space;
+    if (read.path == Path::Repeated && space && !space->takes_leading_parts()) {
+        space = space->with_leading_parts();
+        if (space && !device_.prefers_rows(space->rows(), space->length())) return std::nullopt;
+    }
     if (!space || reader.members.size() + source.members.size() > max_members) return std::nullopt;
 
     // Reductions that only add up their results, as in a running total, share no work.
@@ -149,7 +160,8 @@ std::optional<RowSpace> RowPlanner::common_space(std::size_t group, Read read) c
 
 // Whether all of `source` must be done before `group` starts: because that reads other rows of it,
 // or reads it by way of a third group.
-bool RowPlanner::needs_finished(std::size_t group, std::size_t source) {
+bool RowPlanner::needs_finished(std::size_t group, std::size_t source, const RowSpace& space) {
+    const Path worst = space.takes_leading_parts() ? Path::Repeated : Path::Spread;
     entries_[group].seen = ++stamp_;
     stack_.assign(1, group);
     while (!stack_.empty()) {
@@ -159,7 +171,7 @@ bool RowPlanner::needs_finished(std::size_t group, std::size_t source) {
             for (const Read read : entries_[member].reads) {
                 const std::size_t next = entries_[read.step].group;
                 if (next == source) {
-                    if (reader != group || read.path == Path::Elsewhere) return true;
+                    if (reader != group || read.path > worst) return true;
                 } else if (std::exchange(entries_[next].seen, stamp_) != stamp_) {
                     stack_.push_back(next);
                 }

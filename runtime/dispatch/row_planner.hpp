@@ -32,7 +32,8 @@ private:
     /// Where a step finds the elements of a node, from the best case to the worst.
     enum class Path : std::uint8_t {
         InPlace,
-        Spread,  ///< Each is repeated along further axes.
+        Spread,    ///< Each is repeated along further axes.
+        Repeated,  ///< All are, along a first axis short enough to be parts.
         Elsewhere,
     };
 
@@ -67,7 +68,7 @@ private:
     void trace(std::size_t number, const Step& step);
     bool grow(std::size_t group);
     std::optional<RowSpace> common_space(std::size_t group, Read read) const;
-    bool needs_finished(std::size_t group, std::size_t source);
+    bool needs_finished(std::size_t group, std::size_t source, const RowSpace& space);
     void join(std::size_t group, std::size_t source, const RowSpace& space);
     void order_groups(std::size_t count);
     void rewrite(std::vector<Step>& steps, std::span<Node* const> roots);

@@ -54,6 +54,13 @@ Results pairs_of_vectors(const Array& bodies, Cut cut) {
     return {pull, bodies + 0.125 * pull};
 }
 
+Results pairs_of_columns(const Array& bodies, Cut cut) {
+    const Array apart = bodies(slice(), newaxis) - bodies(ellipsis, newaxis);
+    const Array squared = cut(sum(apart * apart, 0) + 0.5);
+    const Array pull = cut(sum(apart / cut(squared * sqrt(squared)), 2));
+    return {pull, bodies + 0.125 * pull};
+}
+
 template <typename Formula>
 void check_same_bits(const Formula& formula, const Array& x, const std::string& context = {}) {
     const Results apart = formula(x, [](const Array& part) { return eval(part); });
@@ -127,7 +134,9 @@ TEST_CASE("rows of any layout have the bits of separate kernels", "[rows][sample
 TEST_CASE("short vectors for each pair have the bits of separate kernels", "[rows][sampled]") {
     Random random(4);
     for (const Shape& shape : {Shape{13, 3}, Shape{5, 4}, Shape{is_sampling() ? 3 : 131, 2}}) {
-        check_same_bits(pairs_of_vectors, sample(random, float32, shape, Values::Spread).actual);
+        const Array bodies = sample(random, float32, shape, Values::Spread).actual;
+        check_same_bits(pairs_of_vectors, bodies);
+        check_same_bits(pairs_of_columns, transpose(bodies));
     }
 }
 

@@ -97,6 +97,13 @@ TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair
         const Array velocity = ramp({side, 3}) + 0.01 * sum(apart * weight(ellipsis, newaxis), 1);
         state = {place + 0.01 * velocity, velocity};
     }
+    SECTION("with that axis first") {
+        const Array place = ramp({3, side});
+        const Array apart = place(slice(), newaxis) - place(ellipsis, newaxis);
+        const Array r = sqrt(sum(apart * apart, 0) + 0.1);
+        const Array velocity = ramp({3, side}) + 0.01 * sum(apart * (mass / (r * r * r)), 2);
+        state = {place + 0.01 * velocity, velocity};
+    }
     const Stats work = meter([&] { eval(state); });
     CHECK(work.launches == 1);
     CHECK(work.bytes_allocated == 6 * column_bytes);
