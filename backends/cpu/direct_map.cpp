@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace keel::cpu {
 namespace {
@@ -59,8 +60,8 @@ void for_each_stream(const TileProgram& program, const kernels::Arguments& argum
 
 }  // namespace
 
-DirectMap::DirectMap(const TileProgram& program, const Loops& loops)
-    : program_(program), loop_(find_loop(program, loops)) {}
+DirectMap::DirectMap(TileProgram program, const Loops& loops)
+    : program_(std::move(program)), loop_(find_loop(program_, loops)) {}
 
 bool DirectMap::suits(const kernels::Arguments& arguments) const noexcept {
     constexpr std::int64_t shortest_row = 24;

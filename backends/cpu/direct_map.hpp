@@ -12,8 +12,8 @@ namespace keel::cpu {
 /// Runs a map that is a single machine loop straight on its operands' rows, without any tiles.
 class DirectMap {
 public:
-    /// Keeps a reference to `program`.
-    DirectMap(const TileProgram& program, const Loops& loops);
+    DirectMap() = default;
+    DirectMap(TileProgram program, const Loops& loops);
 
     /// Whether the program is of that kind, and every operand has contiguous rows of some length.
     bool suits(const kernels::Arguments& arguments) const noexcept;
@@ -23,7 +23,7 @@ public:
              bool bypass_cache) const noexcept;
 
 private:
-    const TileProgram& program_;
+    TileProgram program_;
     std::shared_ptr<const MachineLoop> loop_;
 };
 

@@ -22,8 +22,8 @@ namespace {
 using kernels::Arguments;
 using kernels::Binding;
 
-constexpr std::int64_t block_points = 8192;
-
+// Longer rows have tiles to themselves, in which a per-row value is a scalar.
+constexpr std::int64_t short_row = 128;
 // A row this short would not fill a vector, so vectors lie across the rows to fold them.
 constexpr std::int64_t longest_folded_across = std::int64_t{2} * max_folded_rows;
 
@@ -109,7 +109,6 @@ private:
         for (const RowsProgram::Stage& stage : program_.stages) {
             start_buffers_at(block.begin);
             run_map(stage.rows, geometry_.kept, block);
-            // Longer rows have tiles to themselves, in which a per-row value is a scalar.
             if (geometry_.length <= short_row) {
                 run_map(stage.points, {0, geometry_.row.last},
                         {block.begin * geometry_.length, block.end * geometry_.length});
@@ -137,11 +136,8 @@ private:
     void run_tiles(const TileProgram& program, AxisRange axes, Interval interval) noexcept {
         TileInterpreter interpreter(program, operands_, TileAxes::innermost(axes), interval.size(),
                                     tiles_);
-        if (&program == bypassing_) interpreter.bypass_cache();
-        const bool is_one_call = axes.rank() == 1 && interval.size() > program.tile_size &&
-                                 interpreter.takes_whole_rows();
-        for_each_tile(operands_.extents, axes, interval,
-                      is_one_call ? whole_rows : TileLimits{program.tile_size}, point_,
+        interpreter.bypass_cache(&program == bypassing_);
+        for_each_tile(operands_.extents, axes, interval, {program.tile_size}, point_,
                       [&](const Tile& tile, std::int64_t) { interpreter.run_and_store(tile); });
     }
 
@@ -154,13 +150,19 @@ private:
     void run_row_by_row(const RowsProgram::Stage& stage, Interval block) noexcept {
         if (stage.points.results.empty()) return;
         bind_results(stage.points);
+        const bool is_direct = geometry_.row.rank() == 1 && stage.direct.suits(operands_);
         for (std::int64_t row = block.begin; row < block.end; ++row) {
             // A Uniform input is read at its offset.
             for (const RowsProgram::Buffer& buffer : program_.buffers) {
                 if (buffer.per_row) operands_.inputs[buffer.operand].offset = row - block.begin;
             }
-            geometry_.kept.locate(operands_.extents, row, point_);
-            run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
+            if (is_direct) {
+                const Interval points{row * geometry_.length, (row + 1) * geometry_.length};
+                stage.direct.run(operands_, points, &stage.along_row == bypassing_);
+            } else {
+                geometry_.kept.locate(operands_.extents, row, point_);
+                run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
+            }
         }
     }
 
@@ -218,8 +220,9 @@ public:
         const std::int64_t share =
             divide_rounding_up(rows, task_count(rows * length, program_.cost, pool.threads()));
         const std::int64_t tasks = divide_rounding_up(rows, share);
-        const Geometry geometry{kept, row, length,
-                                std::clamp<std::int64_t>(block_points / length, 1, share)};
+        const Geometry geometry{
+            kept, row, length,
+            std::clamp<std::int64_t>(RowsProgram::block_points / length, 1, share)};
 
         const Result<WorkerMemory> memory = WorkerMemory::acquire(
             workspace, Worker::buffer_bytes(program_, geometry) + tile_bytes_, tasks, pool);

@@ -119,7 +119,8 @@ private:
         for (const RowsProgram::Buffer& buffer : out_.buffers) {
             if (buffer.per_row) along_row[buffer.operand].access = Access::Uniform;
         }
-        out.along_row = compile_tiles(program, along_row, loops_);
+        out.along_row = compile_tiles(program, along_row, loops_, RowsProgram::block_points);
+        out.direct = DirectMap(out.along_row, loops_);
     }
 
     void add_rows(const RowStage& stage, RowsProgram::Stage& out) {
@@ -154,7 +155,8 @@ private:
     }
 
     RowsProgram::Map map_of(const kernels::Program& program, std::span<const Store> stores) const {
-        RowsProgram::Map map{compile_tiles(program, operands_, loops_), {}};
+        RowsProgram::Map map{compile_tiles(program, operands_, loops_, RowsProgram::block_points),
+                             {}};
         for (const Store& store : stores) map.results.push_back(store.operand);
         return map;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/cpu/direct_map.hpp"
 #include "backends/cpu/loops/loops.hpp"
 #include "backends/cpu/tile_program.hpp"
 
@@ -16,6 +17,10 @@ namespace keel::cpu {
 /// Operands are numbered together: the kernel's inputs, its outputs, and then the buffers. The tile
 /// programs take any of them as an input, by that number.
 struct RowsProgram {
+    /// About how many points a block has. Each stage fetches the next block as it works on this
+    /// one.
+    static constexpr std::int64_t block_points = 4096;
+
     struct Buffer {
         std::size_t operand;
         std::int64_t width;
@@ -43,6 +48,7 @@ struct RowsProgram {
         Map points;
         /// `points` again, for tiles within one row: it takes the per-row buffers as Uniform.
         TileProgram along_row;
+        DirectMap direct;  ///< Of `along_row`.
         std::vector<Fold> folds;
     };
 

@@ -22,10 +22,11 @@ using TileId = TileProgram::TileId;
 class Compiler {
 public:
     Compiler(const kernels::Program& program, const std::vector<kernels::Parameter>& parameters,
-             const Loops& loops, const Generator* generator)
+             const Loops& loops, const Generator* generator, std::int64_t lookahead)
         : program_(program),
           loops_(loops),
           generator_(generator),
+          lookahead_(lookahead),
           tiles_(program, parameters, loops, out_),
           chains_(program, loops, tiles_, out_) {
         if (generator != nullptr) passages_.emplace(program, *generator, tiles_);
@@ -105,10 +106,11 @@ private:
     void add_machine_loop(Passage passage, bool is_last) {
         // A loop that does little but read many streams has enough requests under way.
         const std::size_t streams = passage.prefetched_tiles.size();
-        if (is_last && out_.steps.empty() && streams > 3 &&
+        if (lookahead_ == 0 && is_last && out_.steps.empty() && streams > 3 &&
             out_.cost < 5 * static_cast<std::int64_t>(streams)) {
             passage.prefetched_tiles.clear();
         }
+        passage.prefetch_distance = lookahead_ > 0 ? lookahead_ * passage.width : prefetch_distance;
         out_.steps.push_back({.machine = generator_->generate(passage)});
         is_refused_ = is_refused_ || !out_.steps.back().machine;
     }
@@ -166,6 +168,7 @@ private:
     const kernels::Program& program_;
     const Loops& loops_;
     const Generator* generator_;
+    std::int64_t lookahead_;
     TileProgram out_;
     TileTable tiles_;
     ChainBuilder chains_;
@@ -176,9 +179,11 @@ private:
 }  // namespace
 
 TileProgram compile_tiles(const kernels::Program& program,
-                          const std::vector<kernels::Parameter>& inputs, const Loops& loops) {
+                          const std::vector<kernels::Parameter>& inputs, const Loops& loops,
+                          std::int64_t lookahead) {
     for (const Generator* generator = loops.generator;; generator = nullptr) {
-        std::optional<TileProgram> compiled = Compiler(program, inputs, loops, generator).compile();
+        std::optional<TileProgram> compiled =
+            Compiler(program, inputs, loops, generator, lookahead).compile();
         if (compiled) return *std::move(compiled);
     }
 }

@@ -77,8 +77,10 @@ struct TileProgram {
     std::int64_t cost = 0;       ///< Rough time for an element, in additions.
 };
 
-/// `program` must be simplified, and `inputs` are those of its kernel.
+/// `program` must be simplified, and `inputs` are those of its kernel. Machine code asks for what
+/// lies `lookahead` elements further on in its operands, or by default about a tile further.
 TileProgram compile_tiles(const kernels::Program& program,
-                          const std::vector<kernels::Parameter>& inputs, const Loops& loops);
+                          const std::vector<kernels::Parameter>& inputs, const Loops& loops,
+                          std::int64_t lookahead = 0);
 
 }  // namespace keel::cpu

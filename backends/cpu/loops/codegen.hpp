@@ -24,6 +24,7 @@ struct Passage {
     std::vector<kernels::Instruction> code{};
     std::vector<Store> stores{};  ///< At least one. An element's stores follow all its loads.
     std::vector<std::uint16_t> prefetched_tiles{};
+    std::int64_t prefetch_distance = 0;  ///< In bytes.
 };
 
 class MachineLoop {

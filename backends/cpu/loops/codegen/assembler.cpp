@@ -1,7 +1,5 @@
 #include "backends/cpu/loops/codegen/assembler.hpp"
 
-#include "backends/cpu/loops/chain_loop.hpp"
-
 #include <xbyak/xbyak.h>
 
 #include <algorithm>
@@ -217,7 +215,7 @@ private:
     void write_prefetch(const VectorStep& step, int copy) {
         if (copy * vector_bytes % cache_line_bytes == 0 &&
             std::ranges::count(passage_.prefetched_tiles, step.detail) > 0) {
-            prefetcht0(element(copy + (prefetch_distance / vector_bytes)));
+            prefetcht0(element(copy + static_cast<int>(passage_.prefetch_distance / vector_bytes)));
         }
     }
 
