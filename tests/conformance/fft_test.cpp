@@ -280,7 +280,8 @@ TEST_CASE("transforms are right where vectors and threads get unequal parts",
     }
 }
 
-TEST_CASE("a row's transform depends on neither its place nor its neighbours", "[fft][sampled]") {
+TEST_CASE("a row's transform depends on neither its place nor its neighbours",
+          "[fft][large][sampled]") {
     Random random(8);
     for (const std::size_t i : thinned_places(transforms.size(), "rows alone")) {
         const Transform& transform = transforms.at(i);

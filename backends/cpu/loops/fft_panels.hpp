@@ -28,6 +28,20 @@ template <typename T, int Size = lanes<T> / 2>
     if constexpr (Size > 1) transpose<T, Size / 2>(square);
 }
 
+/// Starts to fetch `bytes` that lie `distance` numbers further on, and need not exist: panels jump
+/// about too much for the processor to see them coming. They go to the second cache, since they
+/// often fall into the same few sets of the first.
+template <typename T>
+[[gnu::always_inline]] inline void fetch_ahead(const Complex<T>* numbers, std::int64_t distance,
+                                               int bytes) noexcept {
+    const std::uintptr_t ahead =
+        reinterpret_cast<std::uintptr_t>(numbers) + distance * sizeof(Complex<T>);
+    for (int byte = 0; byte < bytes; byte += cache_line_bytes) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte), 0, 2);
+    }
+}
+
 // A vector from each row makes a square, whose transpose is this many points.
 template <typename T>
 inline constexpr int square_points = lanes<T> / 2;
@@ -43,7 +57,9 @@ void load_rows(const Panel<T> panel, const Signals<const Complex<T>> rows,
 #pragma GCC unroll 16
         for (int row = 0; row < lanes<T>; ++row) {
             if (row >= rows.count) break;
-            square[row] = load_up_to(&rows.first[row * rows.stride + first].real, 2 * count);
+            const Complex<T>* from = rows.first + row * rows.stride + first;
+            fetch_ahead(from, lanes<T> * rows.stride, vector_bytes);
+            square[row] = load_up_to(&from->real, 2 * count);
         }
         transpose<T>(square);
 #pragma GCC unroll 8
@@ -78,23 +94,16 @@ void store_rows(const Signals<Complex<T>> rows, const Panel<T> panel, Direction 
 #pragma GCC unroll 16
         for (int row = 0; row < lanes<T>; ++row) {
             if (row >= rows.count) break;
-            store_up_to(&rows.first[row * rows.stride + first].real, square[row], 2 * count);
+            Complex<T>* to = rows.first + row * rows.stride + first;
+            fetch_ahead(to, lanes<T> * rows.stride, vector_bytes);
+            store_up_to(&to->real, square[row], 2 * count);
         }
     }
 }
 
-/// The rows of a long signal are too far apart for the processor to see the next one coming. They
-/// go to the second cache, since they often fall into the same few sets of the first.
-template <typename T>
-[[gnu::always_inline]] inline void prefetch_below(const Complex<T>* numbers,
-                                                  std::int64_t stride) noexcept {
-    constexpr int rows_ahead = 16;
-    const std::uintptr_t below =
-        reinterpret_cast<std::uintptr_t>(numbers) + rows_ahead * stride * sizeof(Complex<T>);
-    for (int byte = 0; byte < 2 * vector_bytes; byte += cache_line_bytes) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): it need not be valid memory.
-        __builtin_prefetch(reinterpret_cast<const void*>(below + byte), 0, 2);
-    }
+/// How far below its own row a column is fetched. From a small matrix, that is into the next one.
+inline std::int64_t rows_ahead(std::int64_t height) noexcept {
+    return height <= 64 ? height : 16;
 }
 
 template <typename T>
@@ -106,7 +115,7 @@ void load_columns(const Panel<T> panel, const Signals<const Complex<T>> columns,
         T* point = panel.points + panel.places[row] * point_size<T>;
         std::int64_t left = columns.count;
         for (; left >= lanes<T>; left -= lanes<T>) {
-            prefetch_below(from, columns.stride);
+            fetch_ahead(from, rows_ahead(panel.length) * columns.stride, 2 * vector_bytes);
             store_point(point, load_numbers(from), real);
             from += lanes<T>;
             point += panel.length * point_size<T>;
@@ -124,7 +133,7 @@ void store_columns(const Signals<Complex<T>> columns, const Panel<T> panel,
         const T* point = panel.points + row * point_size<T>;
         std::int64_t left = columns.count;
         for (; left >= lanes<T>; left -= lanes<T>) {
-            prefetch_below(to, columns.stride);
+            fetch_ahead(to, rows_ahead(panel.length) * columns.stride, 2 * vector_bytes);
             store_numbers(to, load_point(point, real));
             to += lanes<T>;
             point += panel.length * point_size<T>;
