@@ -1,5 +1,4 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
 #include "conformance/reference/trials.hpp"
 #include "support/catch.hpp"
 
@@ -8,12 +7,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
-// Sorts of keys that are arranged to meet each way in which a sort divides them.
+// Sorts of keys that are arranged to meet each way in which the CPU divides them. They are
+// here because this suite runs once for each instruction set.
 
 namespace keel::reference {
 namespace {
@@ -56,12 +57,11 @@ void check_rows(const Pattern& pattern, std::int64_t rows, std::int64_t length,
     std::vector<std::int64_t> order(keys.size());
     std::vector<Key> sorted(keys.size());
     for (std::int64_t start = 0; start < rows * length; start += length) {
-        const Key* const row = &keys[start];
-        std::int64_t* const places = &order[start];
-        std::iota(places, places + length, 0);
-        std::stable_sort(places, places + length,
-                         [row](auto a, auto b) { return row[a] < row[b]; });
-        for (std::int64_t i = 0; i < length; ++i) sorted[start + i] = row[places[i]];
+        std::vector<std::pair<Key, std::int64_t>> row(length);
+        for (std::int64_t i = 0; i < length; ++i) row[i] = {keys[start + i], i};
+        std::ranges::sort(row);
+        for (std::int64_t i = 0; i < length; ++i)
+            std::tie(sorted[start + i], order[start + i]) = row[i];
     }
 
     const Array x = asarray(keys, {rows, length}, session);
@@ -83,22 +83,22 @@ void check_patterns(std::int64_t rows, std::int64_t length, const Session& sessi
     }
 }
 
-TEST_CASE("sorting is right for every length of a few vectors", "[sorting][large][sampled]") {
-    const Session session = strict_session();
+TEST_CASE("the CPU sorts every length of a few vectors", "[sorting][large][sampled]") {
+    const Session session({.device = "cpu"});
     for (std::int64_t length = 2; length <= 530; length += is_sampling() ? 257 : 1) {
         check_rows<std::uint32_t>(patterns().front(), 2, length, session);
         check_rows<std::uint64_t>(patterns().front(), 2, length, session);
     }
 }
 
-TEST_CASE("sorting is right for any pattern in many short rows", "[sorting][large][sampled]") {
-    const Session session = strict_session(2);
+TEST_CASE("the CPU sorts any pattern in many short rows", "[sorting][large][sampled]") {
+    const Session session({.device = "cpu", .threads = 2});
     for (const int length : thinned<int>({3, 16, 100, 257, 1000}, "short rows")) {
         check_patterns(17 + 5000 / length, length, session);
     }
 }
 
-TEST_CASE("sorting is right for any pattern in long rows", "[sorting][large][sampled]") {
+TEST_CASE("the CPU sorts any pattern in long rows", "[sorting][large][sampled]") {
     struct Use {
         int threads;
         std::int64_t rows;
@@ -106,7 +106,7 @@ TEST_CASE("sorting is right for any pattern in long rows", "[sorting][large][sam
     };
     const std::vector<Use> uses{{2, 1, 32'767}, {2, 1, 32'768}, {3, 2, 33'001}, {7, 1, 50'003}};
     for (const auto& [threads, rows, length] : thinned(uses, "long rows")) {
-        check_patterns(rows, length, strict_session(threads));
+        check_patterns(rows, length, Session({.device = "cpu", .threads = threads}));
     }
 }
 

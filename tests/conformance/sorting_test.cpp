@@ -187,9 +187,9 @@ TEST_CASE("topk of a long axis is the start of the stable order", "[sorting][lar
                                     random_table(random, int8, {3, 1500, 2}, Values::Spread),
                                     random_table(random, uint64, {70, 65}, Values::Edges),
                                     random_table(random, bool_, {1, 4100}, Values::Small)};
-    for (const Table& x : thinned(tables, "long topk", 2)) {
+    for (const Table& x : thinned(tables, "long topk")) {
         const Array actual = upload(x);
-        for (const bool largest : {true, false}) {
+        for (const bool largest : thinned<bool>({true, false}, "long topk")) {
             const Table order = order_of(x, 1, largest);
             for (const int k : thinned<int>({1, 2, 7, 47}, "long topk")) {
                 check(topk(actual, k, 1, {.largest = largest}).indices,

@@ -54,7 +54,11 @@ struct KeyRegister {
         const Keys b = high;
         low = a < b ? a : b;
         // Some processors have only one port for the extremes of the widest vectors.
-        high = vector_bytes == 64 ? a ^ b ^ low : (a < b ? b : a);
+        if constexpr (vector_bytes == 64) {
+            high = a ^ b ^ low;
+        } else {
+            high = a < b ? b : a;
+        }
     }
 
     /// Lane `i` of the result is lane `i ^ Bits`.
