@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
+#include <utility>
 
 namespace keel::cpu {
 namespace {
@@ -162,12 +164,48 @@ std::optional<Key> middle_of_range(const Key* keys, std::int64_t count) noexcept
     return least + (greatest - least) / 2;
 }
 
+constexpr std::int64_t most_spread = 2048;
+
+// Without vectors, short partitions are mostly mispredicted branches. But the keys of a short piece
+// tend to be evenly spread, and then their leading bits nearly sort them. Fails if they are not.
+template <typename Key>
+[[gnu::noinline]] bool sort_by_spreading(Key* keys, std::int64_t count) noexcept {
+    constexpr int most_in_bucket = 16;
+    const auto [least, greatest] = range(keys, count);
+    const auto bits_of = [](std::uint64_t number) {
+        return static_cast<int>(std::bit_width(number));
+    };
+    const int shift = std::max(bits_of(greatest - least) - bits_of(count) - 1, 0);
+    const auto bucket_of = [least = least, shift](Key key) { return (key - least) >> shift; };
+
+    std::array<std::uint16_t, 4 * most_spread> memory;
+    const std::span buckets(memory.data(), bucket_of(greatest) + 1);
+    std::ranges::fill(buckets, 0);
+    for (std::int64_t i = 0; i < count; ++i) {
+        if (++buckets[bucket_of(keys[i])] > most_in_bucket) return false;
+    }
+    std::uint16_t next = 0;
+    for (std::uint16_t& bucket : buckets) next += std::exchange(bucket, next);
+    std::array<Key, most_spread> spread;
+    for (std::int64_t i = 0; i < count; ++i) spread[buckets[bucket_of(keys[i])]++] = keys[i];
+
+    for (std::int64_t i = 0; i < count; ++i) {
+        std::int64_t place = i;
+        for (; place > 0 && spread[i] < keys[place - 1]; --place) keys[place] = keys[place - 1];
+        keys[place] = spread[i];
+    }
+    return true;
+}
+
 // After a lopsided split, the next one halves the range of the keys' values. That can happen only
 // once for each of their bits, which bounds the time whatever the samples meet.
 template <typename Key>
 void quicksort(Key* keys, std::int64_t count) noexcept {
     bool halves_range = false;
     while (count > few_keys<Key>) {
+        if constexpr (KeyRegister<Key>::size == 1) {
+            if (count <= most_spread && sort_by_spreading(keys, count)) return;
+        }
         const std::optional<Key> key =
             halves_range ? middle_of_range(keys, count) : pivot(keys, count);
         if (!key) return;
