@@ -19,18 +19,28 @@ inline constexpr std::int64_t rows_fetched_ahead = 8;
 template <typename T, int Width>
 void interleave_adjacent(T* panels, Lines source, std::int64_t count, std::int64_t depth) noexcept {
     constexpr std::int64_t bytes = sizeof(T);
-    for (std::int64_t k = 0; k < depth; ++k) {
-        const std::byte* row = source.from(0, k).data;
-        prefetch<Cache::Second>(row, rows_fetched_ahead * source.depth_step, count * bytes);
-        const T* from = elements<T>(row);
-        T* to = panels + k * Width;
-        std::int64_t line = 0;
-        for (; line + Width <= count; line += Width) {
-            std::memcpy(to + line * depth, from + line, Width * bytes);
+    // Panels often lie a multiple of a page apart, and so push each other out of the first-level
+    // cache. Each gets whole cache lines at a time, so that none has to be fetched again.
+    constexpr std::int64_t group = Width * bytes % cache_line_bytes == 0 ? 1 : 8;
+    const std::int64_t whole = count / Width * Width;
+    for (std::int64_t first = 0; first < depth; first += group) {
+        const std::int64_t end = std::min(depth, first + group);
+        for (std::int64_t k = first; k < end; ++k) {
+            prefetch<Cache::Second>(source.from(0, k).data, rows_fetched_ahead * source.depth_step,
+                                    count * bytes);
         }
-        for (to += line * depth; line < count; line += lanes<T>, to += lanes<T>) {
+        const auto row = [&](std::int64_t k) { return elements<T>(source.from(0, k).data); };
+        for (std::int64_t line = 0; line < whole; line += Width) {
+            for (std::int64_t k = first; k < end; ++k) {
+                std::memcpy(panels + line * depth + k * Width, row(k) + line, Width * bytes);
+            }
+        }
+        for (std::int64_t line = whole; line < count; line += lanes<T>) {
             const auto rest = static_cast<int>(std::min<std::int64_t>(lanes<T>, count - line));
-            store_first(to, load_first(from + line, rest), rest);
+            for (std::int64_t k = first; k < end; ++k) {
+                store_first(panels + whole * depth + k * Width + (line - whole),
+                            load_first(row(k) + line, rest), rest);
+            }
         }
     }
 }
