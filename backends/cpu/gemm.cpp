@@ -1,3 +1,5 @@
+#include "backends/cpu/gemm.hpp"
+
 #include "backends/cpu/cpu_executable.hpp"
 #include "backends/cpu/gemm_batch.hpp"
 #include "backends/cpu/gemm_order.hpp"
@@ -24,13 +26,13 @@ namespace {
 class Launch {
 public:
     Launch(const Batch& batch, const Order& order, const GemmLoops& loops,
-           ThreadPool& pool) noexcept
+           ThreadPool* pool) noexcept
         : batch_(batch),
           order_(order),
           loops_(loops),
           pool_(pool),
           schedule_(choose_schedule(slice(0), batch.count() * order.slices, order, loops,
-                                    pool.threads())) {}
+                                    pool != nullptr ? pool->threads() : 1)) {}
 
     Status run(Workspace& workspace) {
         KEEL_TRY(acquire_space(workspace));
@@ -83,10 +85,10 @@ private:
         // More tasks than threads even out their speeds, but would wake threads that are not
         // wanted.
         constexpr std::int64_t tasks_per_thread = 8;
-        const bool whole_pool = schedule_.threads == pool_.threads();
+        const bool whole_pool = schedule_.threads == pool_->threads();
         const std::int64_t tasks =
             std::min(count, schedule_.threads * (whole_pool ? tasks_per_thread : 1));
-        pool_.parallel_for(tasks, [&](std::int64_t task, int worker) {
+        pool_->parallel_for(tasks, [&](std::int64_t task, int worker) {
             std::byte* space =
                 private_space_ + (whole_pool ? worker : task) * schedule_.thread_bytes();
             work(count * task / tasks, count * (task + 1) / tasks, space);
@@ -104,6 +106,7 @@ private:
                 if (order_.staged) {
                     whole.target = {shared_space_ + part / cells * staged_slice_bytes(),
                                     whole.columns * loops_.element_bytes, loops_.element_bytes};
+                    whole.effect = Effect::Replace;
                 }
                 const Product run =
                     batch_.locate(cell_of(whole, part % cells, schedule_), item % products,
@@ -123,7 +126,7 @@ private:
                 slab.depth = std::min(order_.block_depth, product.depth - k);
                 slab.left = pack_slab(product.left.from(row, k), slab.rows, slab.depth);
                 slab.right = product.right.from(0, k);
-                slab.accumulate = k > 0;
+                slab.effect = effect_from(k, product.effect);
                 share_out(schedule_.cells(),
                           [&](std::int64_t cell, std::int64_t end, std::byte* space) {
                               for (; cell < end; ++cell)
@@ -156,7 +159,7 @@ private:
             block.columns = std::min(schedule_.columns.block, cell.columns - column);
             for (std::int64_t k = 0; k < cell.depth; k += order_.block_depth) {
                 block.depth = std::min(order_.block_depth, cell.depth - k);
-                block.accumulate = cell.accumulate || k > 0;
+                block.effect = effect_from(k, cell.effect);
                 block.right = cell.right.from(column, k);
                 block.repeat = cell.repeat;
                 if (schedule_.pack_right != nullptr)
@@ -198,19 +201,24 @@ private:
             }
         }
         for (std::int64_t i = 0; i < batch_.count(); ++i) {
-            loops_.copy(batch_.locate(first, i, 1).target,
-                        shared_space_ + i * batch_.target_bytes(), first.rows, first.columns);
+            loops_.deliver(batch_.locate(first, i, 1), shared_space_ + i * batch_.target_bytes());
         }
     }
 
     const Batch& batch_;
     const Order& order_;
     const GemmLoops& loops_;
-    ThreadPool& pool_;
+    ThreadPool* pool_;
     Schedule schedule_;
     std::byte* private_space_ = nullptr;  ///< Each thread's packed blocks.
     std::byte* shared_space_ = nullptr;   ///< The slab, or else the staged results.
 };
+
+Status multiply_all(Batch& batch, const GemmLoops& loops, ThreadPool* pool, Workspace& workspace) {
+    const Order order = choose_order(batch, loops);
+    if (order.transposed) batch.transpose();
+    return Launch(batch, order, loops, pool).run(workspace);
+}
 
 class GemmExecutable final : public CpuExecutable {
 public:
@@ -219,9 +227,7 @@ public:
     Status run(const kernels::Arguments& arguments, ThreadPool& pool,
                Workspace& workspace) const override {
         Batch batch(arguments, loops_.element_bytes);
-        const Order order = choose_order(batch, loops_);
-        if (order.transposed) batch.transpose();
-        return Launch(batch, order, loops_, pool).run(workspace);
+        return multiply_all(batch, loops_, &pool, workspace);
     }
 
 private:
@@ -229,6 +235,13 @@ private:
 };
 
 }  // namespace
+
+Status multiply(const Product& product, const GemmLoops& loops, ThreadPool* pool,
+                Workspace& workspace) {
+    Batch batch(product, loops.element_bytes);
+    return multiply_all(batch, loops, pool, workspace);
+}
+
 }  // namespace gemm
 
 std::unique_ptr<CpuExecutable> compile_gemm(const kernels::Kernel& kernel, const Loops& loops) {

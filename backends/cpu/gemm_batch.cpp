@@ -45,6 +45,9 @@ Batch::Batch(const kernels::Arguments& arguments, std::int64_t element_bytes) no
     target_bytes_ = first_.rows * first_.columns * element_bytes;
 }
 
+Batch::Batch(const Product& product, std::int64_t element_bytes) noexcept
+    : first_(product), target_bytes_(product.rows * product.columns * element_bytes) {}
+
 bool Batch::stack_rows(const Axis& axis, std::int64_t element_bytes) noexcept {
     const std::int64_t row_step = first_.rows == 1 ? axis.left_step : first_.left.line_step;
     const bool lined_up = row_step > 0 && axis.left_step == first_.rows * row_step;

@@ -20,6 +20,8 @@ class Batch {
 public:
     /// Matrices that share their right operand become one tall product, where their rows line up.
     Batch(const kernels::Arguments& arguments, std::int64_t element_bytes) noexcept;
+    /// Of just this product, whose target may have gaps between its rows.
+    Batch(const Product& product, std::int64_t element_bytes) noexcept;
 
     const Product& first() const noexcept { return first_; }
     std::int64_t count() const noexcept { return count_; }

@@ -96,7 +96,7 @@ Order choose_order(const Batch& batch, const GemmLoops& loops) noexcept {
     } else if (suits_transposing(product, result_bytes, loops)) {
         order.method = method_along_columns(transposed(product), loops);
         order.transposed = true;
-        order.staged = product.columns > 1;
+        order.staged = product.columns > 1 || product.target.row_step != loops.element_bytes;
     } else {
         order.method = method_along_columns(product, loops);
     }

@@ -57,12 +57,10 @@ void multiply_dot_tile(const Product& product, Lines left, Lines right, Target t
         step(0, k, [&](const T* source) { return load_first(source, count); });
     }
 
-    const bool accumulate = product.accumulate;
+    const Effect effect = product.effect;
     each_sum([&](auto r, auto c) {
         unrolled<chains - 1>([&](auto chain) { sums[r][c][0] += sums[r][c][chain + 1]; });
-        const T sum = sum_of_lanes<T>(sums[r][c][0]);
-        T* place = elements<T>(target.from(r, c).data);
-        *place = accumulate ? *place + sum : sum;
+        apply(effect, *elements<T>(target.from(r, c).data), sum_of_lanes<T>(sums[r][c][0]));
     });
 }
 
@@ -99,7 +97,12 @@ void multiply_dots(const Product& product) noexcept {
     const std::int64_t groups = (product.columns + dot_columns<T> - 1) / dot_columns<T>;
     const std::int64_t width = product.columns / groups;
     const std::int64_t wider_groups = product.columns % groups;
-    for (std::int64_t row = 0; row < product.rows; row += dot_rows) {
+    std::int64_t row = 0;
+    // A matrix times a vector waits for memory, which delivers more to more streams.
+    for (; product.columns == 1 && row + 2 * dot_rows <= product.rows; row += 2 * dot_rows) {
+        multiply_dot_run<T, 2 * dot_rows, 1>(product, row, 0);
+    }
+    for (; row < product.rows; row += dot_rows) {
         const auto rows = std::min<std::int64_t>(dot_rows, product.rows - row);
         for (std::int64_t group = 0, column = 0; group < groups; ++group) {
             const std::int64_t columns = width + (group < wider_groups ? 1 : 0);

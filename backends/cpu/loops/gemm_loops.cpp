@@ -18,12 +18,12 @@ void add(std::byte* sums, const std::byte* terms, std::int64_t count) noexcept {
 }
 
 template <typename T>
-void copy(const Target& target, const std::byte* source, std::int64_t rows,
-          std::int64_t columns) noexcept {
-    const Target to = target;
-    for (std::int64_t row = 0; row < rows; ++row) {
-        for (std::int64_t column = 0; column < columns; ++column) {
-            *elements<T>(to.from(row, column).data) = elements<T>(source)[row * columns + column];
+void deliver(const Product& product, const std::byte* sums) noexcept {
+    const Product to = product;
+    for (std::int64_t row = 0; row < to.rows; ++row) {
+        for (std::int64_t column = 0; column < to.columns; ++column) {
+            apply(to.effect, *elements<T>(to.target.from(row, column).data),
+                  elements<T>(sums)[row * to.columns + column]);
         }
     }
 }
@@ -48,7 +48,7 @@ constexpr GemmLoops loops_for{
     .pack_right = pack_panels<FloatAsWideAs<T>, tile_columns<T>>,
     .pack_dots = pack_dots<FloatAsWideAs<T>>,
     .add = add<T>,
-    .copy = copy<T>,
+    .deliver = deliver<T>,
 };
 
 }  // namespace

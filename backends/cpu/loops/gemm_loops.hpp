@@ -44,6 +44,18 @@ struct Repeat {
     std::int64_t target_step = 0;
 };
 
+/// What becomes of the sums.
+enum class Effect : std::uint8_t {
+    Replace,  ///< The target is never read.
+    Add,
+    Subtract,
+};
+
+/// The effect of the terms from depth `k` on, once those before them have had theirs.
+constexpr Effect effect_from(std::int64_t k, Effect whole) noexcept {
+    return k > 0 && whole == Effect::Replace ? Effect::Add : whole;
+}
+
 /// `target[i, j] = Σ left[i, k] · right[j, k]`, once or for a run of matrices. No size is zero.
 struct Product {
     std::int64_t rows = 0;
@@ -53,7 +65,7 @@ struct Product {
     Lines right;
     Target target;
     Repeat repeat;
-    bool accumulate = false;  ///< Adds the sums to the target, which otherwise is never read.
+    Effect effect = Effect::Replace;
 };
 
 }  // namespace gemm
@@ -99,9 +111,8 @@ struct GemmLoops {
 
     /// Adds `count` adjacent elements of `terms` to those of `sums`.
     void (*add)(std::byte* sums, const std::byte* terms, std::int64_t count) = nullptr;
-    /// Copies a dense row-major matrix to the target.
-    void (*copy)(const gemm::Target& target, const std::byte* source, std::int64_t rows,
-                 std::int64_t columns) = nullptr;
+    /// Takes the product's sums, which are a dense row-major matrix, to its target.
+    void (*deliver)(const gemm::Product& product, const std::byte* sums) = nullptr;
 };
 
 /// Null unless the dtype is float32, float64, uint32 or uint64.

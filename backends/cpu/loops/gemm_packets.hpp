@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/cpu/loops/gemm_loops.hpp"
 #include "backends/cpu/loops/simd.hpp"
 
 // GCC 12 mistakes the deliberately undefined vectors in its own AVX-512 header for faults.
@@ -47,6 +48,15 @@ inline const T* elements(const std::byte* data) noexcept {
 template <typename T>
 inline T* elements(std::byte* data) noexcept {
     return reinterpret_cast<T*>(data);
+}
+
+template <typename T>
+inline void apply(Effect effect, T& target, T sum) noexcept {
+    if (effect == Effect::Replace) {
+        target = sum;
+    } else {
+        target = effect == Effect::Add ? target + sum : target - sum;
+    }
 }
 
 /// load() to hand to another function. Passed as it is, it would be called through a pointer.

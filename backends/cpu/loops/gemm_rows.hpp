@@ -18,9 +18,13 @@ template <typename T, int Depth>
 [[gnu::flatten]] void multiply_row(const Product& product, Lines left, Lines right,
                                    T* target) noexcept {
     const std::int64_t columns = product.columns;
-    const bool accumulate = product.accumulate;
+    const bool accumulate = product.effect != Effect::Replace;
+    const bool subtract = product.effect == Effect::Subtract;
     std::array<Vector<T>, Depth> factors;
-    unrolled<Depth>([&](auto k) { factors[k] = splat(*elements<T>(left.from(0, k).data)); });
+    unrolled<Depth>([&](auto k) {
+        const T factor = *elements<T>(left.from(0, k).data);
+        factors[k] = splat<T>(subtract ? -factor : factor);
+    });
 
     const auto result_at = [&](std::int64_t column, const auto& read) {
         Vector<T> sum{};

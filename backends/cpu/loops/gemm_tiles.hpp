@@ -58,6 +58,11 @@ public:
         each_vector([&](auto r, auto v) { sums_[r][v] += read(terms.from(r, 0).data, v); });
     }
 
+    void subtract_from(Target terms) noexcept {
+        each_vector(
+            [&](auto r, auto v) { sums_[r][v] = read(terms.from(r, 0).data, v) - sums_[r][v]; });
+    }
+
     void write(Target target) const noexcept {
         each_vector([&](auto r, auto v) {
             T* place = elements<T>(target.from(r, 0).data) + v * lanes<T>;
@@ -108,7 +113,8 @@ template <typename T, int Rows, int Vectors, TileKind Kind>
             }
         }
         tile.multiply(left, right, depth);
-        if (product.accumulate) tile.add(target);
+        if (product.effect == Effect::Add) tile.add(target);
+        if (product.effect == Effect::Subtract) tile.subtract_from(target);
         tile.write(target);
         left.data += run.repeat.left_step;
         right.data += run.repeat.right_step;
