@@ -36,6 +36,7 @@ function(keel_cpu_loops target)
     loops/chain_loop.cpp
     loops/copy_loops.cpp
     loops/exact_loops.cpp
+    loops/factor_loops.cpp
     loops/fft_loops.cpp
     loops/fold_loops.cpp
     loops/gemm_loops.cpp

@@ -79,7 +79,7 @@ public:
                 case kernels::KernelKind::Scan: return compile_scan(kernel, loops_);
                 case kernels::KernelKind::Scatter: return compile_scatter(kernel, loops_);
                 case kernels::KernelKind::Sort: return compile_sort(kernel, loops_);
-                case kernels::KernelKind::Factor: return compile_factor(kernel);
+                case kernels::KernelKind::Factor: return compile_factor(kernel, loops_);
                 case kernels::KernelKind::Rows: return compile_rows(kernel, loops_);
                 case kernels::KernelKind::Gemm: break;
                 case kernels::KernelKind::Fft: return compile_fft(kernel, loops_);

@@ -37,7 +37,7 @@ std::unique_ptr<CpuExecutable> compile_gemm(const kernels::Kernel& kernel, const
 std::unique_ptr<CpuExecutable> compile_scan(const kernels::Kernel& kernel, const Loops& loops);
 std::unique_ptr<CpuExecutable> compile_scatter(const kernels::Kernel& kernel, const Loops& loops);
 std::unique_ptr<CpuExecutable> compile_sort(const kernels::Kernel& kernel, const Loops& loops);
-std::unique_ptr<CpuExecutable> compile_factor(const kernels::Kernel& kernel);
 std::unique_ptr<CpuExecutable> compile_fft(const kernels::Kernel& kernel, const Loops& loops);
+std::unique_ptr<CpuExecutable> compile_factor(const kernels::Kernel& kernel, const Loops& loops);
 
 }  // namespace keel::cpu

@@ -1,5 +1,7 @@
 #include "backends/cpu/factor/bidiagonal.hpp"
 
+#include "backends/cpu/factor/iterations.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -7,46 +9,34 @@
 namespace keel::cpu::factor {
 namespace {
 
-// Takes (x, y) to (length, 0).
-struct Rotation {
-    Rotation(double x, double y) noexcept : length(std::hypot(x, y)) {
-        if (length == 0) return;
-        cosine = x / length;
-        sine = y / length;
+class PlainColumns final : public Rotatable {
+public:
+    explicit PlainColumns(Matrix<double>& a) noexcept : a_(a) {}
+
+    void rotate(std::int64_t i, std::int64_t j, Turn turn) override {
+        turn_pairs(turn, a_.column(i).data(), a_.column(j).data(), a_.rows());
     }
 
-    void apply(double& x, double& y) const noexcept {
-        const double first = cosine * x + sine * y;
-        y = cosine * y - sine * x;
-        x = first;
-    }
-
-    void apply_to_columns(Matrix<double>& a, std::int64_t i, std::int64_t j) const noexcept {
-        const Rotation copy = *this;  // No store can alias a copy, so the loop is vectorised.
-        const std::span<double> x = a.column(i);
-        const std::span<double> y = a.column(j);
-        for (std::size_t row = 0; row < x.size(); ++row) copy.apply(x[row], y[row]);
-    }
-
-    double length;
-    double cosine = 1;
-    double sine = 0;
+private:
+    Matrix<double>& a_;
 };
 
 // The rows from `first` to `last`, both included, which no zero above the diagonal separates.
-class Block {
+class Stretch {
 public:
-    Block(Bidiagonal& b, std::int64_t last) noexcept
-        : b_(b), d_(b.diagonal), e_(b.above), first_(last), last_(last) {
+    Stretch(std::span<double> diagonal, std::span<double> above, std::int64_t last, Rotatable& left,
+            Rotatable& right) noexcept
+        : d_(diagonal), e_(above), left_(left), right_(right), first_(last), last_(last) {
         size_ = std::abs(d_[last]);
         while (first_ > 0 && e_[first_ - 1] != 0) {
             --first_;
-            size_ = std::max({size_, std::abs(d_[first_]), std::abs(e_[first_])});
+            const double row = std::max(std::abs(d_[first_]), std::abs(e_[first_]));
+            size_ = std::max(size_, row);
         }
     }
 
-    // Cuts the block wherever that changes it by no more than rounding does.
-    bool split() noexcept {
+    // Cuts the stretch wherever that changes it by no more than rounding does.
+    bool split() {
         const double negligible = std::max(size_ * std::numeric_limits<double>::epsilon(), 1e-150);
         bool is_split = false;
         for (std::int64_t k = first_; k < last_; ++k) {
@@ -69,7 +59,7 @@ public:
     }
 
     // One QR step on `bᵀ · b`, which is never formed: a bulge is chased down the diagonal.
-    void sweep() noexcept {
+    void sweep() {
         const double top = d_[first_] / size_;
         double kept = top * top - shift();
         double bulge = top * (e_[first_] / size_);
@@ -79,14 +69,14 @@ public:
             columns.apply(d_[k], e_[k]);
             bulge = 0;
             columns.apply(bulge, d_[k + 1]);
-            columns.apply_to_columns(b_.right, k, k + 1);
+            right_.rotate(k, k + 1, columns.unit_turn());
 
             const Rotation rows(d_[k], bulge);
             d_[k] = rows.length;
             rows.apply(e_[k], d_[k + 1]);
             bulge = 0;
             if (k + 1 < last_) rows.apply(bulge, e_[k + 1]);
-            rows.apply_to_columns(b_.left, k, k + 1);
+            left_.rotate(k, k + 1, rows.unit_turn());
             kept = e_[k];
         }
     }
@@ -104,32 +94,33 @@ private:
         return corner - side * side / (gap + std::copysign(std::hypot(gap, side), gap));
     }
 
-    // Where the diagonal is zero, its neighbour can be pushed along the row and off the block.
-    void clear_row(std::int64_t row) noexcept {
+    // Where the diagonal is zero, its neighbour can be pushed along the row and off the stretch.
+    void clear_row(std::int64_t row) {
         double bulge = std::exchange(e_[row], 0);
         for (std::int64_t k = row + 1; k <= last_; ++k) {
             const Rotation rotation(d_[k], bulge);
             d_[k] = rotation.length;
             bulge = 0;
             if (k < last_) rotation.apply(e_[k], bulge);
-            rotation.apply_to_columns(b_.left, k, row);
+            left_.rotate(k, row, rotation.unit_turn());
         }
     }
 
-    void clear_last_column() noexcept {
+    void clear_last_column() {
         double bulge = std::exchange(e_[last_ - 1], 0);
         for (std::int64_t k = last_ - 1; k >= first_; --k) {
             const Rotation rotation(d_[k], bulge);
             d_[k] = rotation.length;
             bulge = 0;
             if (k > first_) rotation.apply(e_[k - 1], bulge);
-            rotation.apply_to_columns(b_.right, k, last_);
+            right_.rotate(k, last_, rotation.unit_turn());
         }
     }
 
-    Bidiagonal& b_;
     std::span<double> d_;
     std::span<double> e_;
+    Rotatable& left_;
+    Rotatable& right_;
     std::int64_t first_;
     std::int64_t last_;
     double size_ = 0;
@@ -155,17 +146,25 @@ void sort_descending(Bidiagonal& b) noexcept {
 
 }  // namespace
 
-bool diagonalise(Bidiagonal& b) {
+bool diagonalise_bidiagonal(std::span<double> diagonal, std::span<double> above, Rotatable& left,
+                            Rotatable& right) {
     // About two are needed for each value.
-    std::int64_t sweeps_left = 60 * std::ssize(b.diagonal);
-    for (std::int64_t last = std::ssize(b.above); last > 0;) {
-        if (b.above[last - 1] == 0) {
+    std::int64_t sweeps_left = 60 * std::ssize(diagonal);
+    for (std::int64_t last = std::ssize(above); last > 0;) {
+        if (above[last - 1] == 0) {
             --last;
-        } else if (Block block(b, last); !block.split()) {
+        } else if (Stretch stretch(diagonal, above, last, left, right); !stretch.split()) {
             if (--sweeps_left < 0) return false;
-            block.sweep();
+            stretch.sweep();
         }
     }
+    return true;
+}
+
+bool diagonalise(Bidiagonal& b) {
+    PlainColumns left(b.left);
+    PlainColumns right(b.right);
+    if (!diagonalise_bidiagonal(b.diagonal, b.above, left, right)) return false;
     sort_descending(b);
     return true;
 }

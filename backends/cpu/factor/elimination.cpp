@@ -1,4 +1,4 @@
-#include "backends/cpu/factor/eigen_elimination.hpp"
+#include "backends/cpu/factor/methods.hpp"
 #include "backends/cpu/factor/routines.hpp"
 #include "backends/cpu/factor/scaling.hpp"
 
@@ -18,8 +18,9 @@ struct Determinant {
 };
 
 template <typename T>
-Determinant<T> determinant_of(Matrix<T> a) {
-    const std::vector<std::int64_t> swaps = lu_in_place(a);
+Determinant<T> determinant_of(const Problem& problem) {
+    Matrix<T> a = problem.load<T>(0);
+    const std::vector<std::int64_t> swaps = lu_in_place(problem.crew(), a);
     Determinant<T> product;
     for (std::int64_t k = 0; k < a.rows(); ++k) {
         T pivot = swaps[k] == k ? a(k, k) : -a(k, k);
@@ -47,11 +48,17 @@ bool is_singular(const Matrix<T>& factors) noexcept {
     bool singular = false;
     for (std::int64_t k = 0; k < n; ++k) {
         if (!is_finite(factors(k, k))) return false;
+        const double pivot = rough_size(factors(k, k));
+        // Rows are slow to read. Pivoting has kept their elements small, which settles most cases.
+        constexpr double greatest_multiplier = 4;
+        double column = 0;
+        for (std::int64_t j = 0; j < k; ++j) column += rough_size(factors(j, k));
+        if (pivot > rounding * greatest_multiplier * column) continue;
         double error = 0;
         for (std::int64_t j = 0; j < k; ++j) {
             error += rounding * rough_size(factors(k, j)) * rough_size(factors(j, k));
         }
-        singular = singular || rough_size(factors(k, k)) <= error;
+        singular = singular || pivot <= error;
     }
     return singular;
 }
@@ -61,7 +68,7 @@ bool is_singular(const Matrix<T>& factors) noexcept {
 template <typename T>
 Outcome cholesky(const Problem& problem) {
     Matrix<T> a = problem.load<T>(0);
-    if (!cholesky_in_place(a)) return Outcome::NotPositiveDefinite;
+    if (!cholesky_in_place(problem.crew(), a)) return Outcome::NotPositiveDefinite;
     for (std::int64_t j = 0; j < a.columns(); ++j) {
         if (std::isnan(std::real(a(j, j)))) return Outcome::NotPositiveDefinite;
         std::ranges::fill(a.column(j).first(j), T(0));
@@ -73,7 +80,7 @@ Outcome cholesky(const Problem& problem) {
 template <typename T>
 Outcome lu(const Problem& problem) {
     Matrix<T> a = problem.load<T>(0);
-    const std::vector<std::int64_t> swaps = lu_in_place(a);
+    const std::vector<std::int64_t> swaps = lu_in_place(problem.crew(), a);
     std::vector<std::int64_t> rows(a.rows());
     std::iota(rows.begin(), rows.end(), std::int64_t{0});
     for (std::size_t k = 0; k < swaps.size(); ++k) std::swap(rows[k], rows[swaps[k]]);
@@ -84,14 +91,14 @@ Outcome lu(const Problem& problem) {
 
 template <typename T>
 Outcome determinant(const Problem& problem) {
-    const Determinant<T> product = determinant_of(problem.load<T>(0));
+    const Determinant<T> product = determinant_of<T>(problem);
     problem.store_number(0, scaled(product.fraction, product.exponent));
     return Outcome::Done;
 }
 
 template <typename T>
 Outcome log_determinant(const Problem& problem) {
-    const Determinant<T> product = determinant_of(problem.load<T>(0));
+    const Determinant<T> product = determinant_of<T>(problem);
     // Just below 1, the two logarithms would cancel.
     const int kept = product.exponent == -1 ? -1 : 0;
     const double size = scaled(std::abs(product.fraction), kept);
@@ -103,26 +110,26 @@ Outcome log_determinant(const Problem& problem) {
 template <typename T>
 Outcome solve(const Problem& problem) {
     Matrix<T> a = problem.load<T>(0);
-    const std::vector<std::int64_t> swaps = lu_in_place(a);
+    const std::vector<std::int64_t> swaps = lu_in_place(problem.crew(), a);
     if (is_singular(a)) return Outcome::Singular;
     Matrix<T> x = problem.load<T>(1);
     for (std::int64_t j = 0; j < x.columns(); ++j) {
         for (std::int64_t k = 0; k < x.rows(); ++k) std::swap(x(k, j), x(swaps[k], j));
     }
-    substitute(a, Triangle::UnitLower, x);
-    substitute(a, Triangle::Upper, x);
+    substitute(problem.crew(), a, Triangle::UnitLower, x);
+    substitute(problem.crew(), a, Triangle::Upper, x);
     problem.store(0, x);
     return Outcome::Done;
 }
 
 template <typename T>
 Outcome solve_lower(const Problem& problem) {
-    const Matrix<T> a = problem.load<T>(0);
+    Matrix<T> a = problem.load<T>(0);
     for (std::int64_t k = 0; k < a.rows(); ++k) {
         if (a(k, k) == T(0)) return Outcome::Singular;
     }
     Matrix<T> x = problem.load<T>(1);
-    substitute(a, Triangle::Lower, x);
+    substitute(problem.crew(), a, Triangle::Lower, x);
     problem.store(0, x);
     return Outcome::Done;
 }

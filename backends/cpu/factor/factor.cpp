@@ -3,6 +3,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
+#include "base/try.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -73,32 +74,58 @@ std::int64_t share_of(const Dims& extents) noexcept {
     return std::max(std::int64_t{1}, static_cast<std::int64_t>(100'000 / operations));
 }
 
+// Whether threads should share each matrix, and not the stack.
+bool shares_matrices(const Dims& extents, int threads) noexcept {
+    constexpr std::int64_t least_side = 512;
+    return extents[0] == 1 ||
+           (extents[0] < threads && std::min(extents[1], extents[2]) >= least_side);
+}
+
 class FactorExecutable final : public CpuExecutable {
 public:
-    explicit FactorExecutable(const kernels::Kernel& kernel)
+    FactorExecutable(const kernels::Kernel& kernel, const Loops& loops)
         : kernel_(kernel),
+          loops_(loops),
           solver_(is_complex(kernel.inputs.front().dtype)
                       ? solver_for<factor::Complex>(kernel.routine)
                       : solver_for<double>(kernel.routine)) {}
 
     Status run(const kernels::Arguments& arguments, ThreadPool& pool,
-               Workspace& /*workspace*/) const override {
+               Workspace& workspace) const override {
+        factor::PackingSpace space(workspace, pool.threads());
+        const factor::Crew crew(loops_, space, pool);
+        const Finding finding = shares_matrices(arguments.extents, pool.threads())
+                                    ? factorise(arguments, 0, arguments.extents[0], crew)
+                                    : share_stack(arguments, pool, crew);
+        KEEL_TRY(space.status());
+        return describe(finding, arguments.extents[0]);
+    }
+
+private:
+    Finding share_stack(const kernels::Arguments& arguments, ThreadPool& pool,
+                        const factor::Crew& crew) const {
         const std::int64_t batch = arguments.extents[0];
         const std::int64_t share = share_of(arguments.extents);
         // Each worker skips only what comes after a failure, so the first one is always found.
         std::vector<Finding> findings(pool.threads(), {Outcome::Done, batch});
         pool.parallel_for(divide_rounding_up(batch, share), [&](std::int64_t task, int worker) {
-            Finding& first = findings[worker];
-            const std::int64_t end = (task + 1) * share;
-            for (std::int64_t place = task * share; place < std::min(end, first.place); ++place) {
-                const Outcome outcome = attempt({kernel_, arguments, place});
-                if (outcome != Outcome::Done) first = {outcome, place};
-            }
+            const std::int64_t end = std::min((task + 1) * share, findings[worker].place);
+            const Finding finding = factorise(arguments, task * share, end, crew.alone(worker));
+            if (finding.outcome != Outcome::Done) findings[worker] = finding;
         });
-        return describe(std::ranges::min(findings, {}, &Finding::place), batch);
+        return std::ranges::min(findings, {}, &Finding::place);
     }
 
-private:
+    // Stops at the first failure.
+    Finding factorise(const kernels::Arguments& arguments, std::int64_t first, std::int64_t end,
+                      const factor::Crew& crew) const noexcept {
+        for (std::int64_t place = first; place < end; ++place) {
+            const Outcome outcome = attempt({kernel_, arguments, place, crew});
+            if (outcome != Outcome::Done) return {outcome, place};
+        }
+        return {};
+    }
+
     Outcome attempt(const factor::Problem& problem) const noexcept {
         try {
             return solver_(problem);
@@ -108,13 +135,14 @@ private:
     }
 
     kernels::Kernel kernel_;
+    const Loops& loops_;
     Solver solver_;
 };
 
 }  // namespace
 
-std::unique_ptr<CpuExecutable> compile_factor(const kernels::Kernel& kernel) {
-    return std::make_unique<FactorExecutable>(kernel);
+std::unique_ptr<CpuExecutable> compile_factor(const kernels::Kernel& kernel, const Loops& loops) {
+    return std::make_unique<FactorExecutable>(kernel, loops);
 }
 
 }  // namespace keel::cpu

@@ -1,4 +1,4 @@
-#include "backends/cpu/factor/eigen_reflections.hpp"
+#include "backends/cpu/factor/methods.hpp"
 #include "backends/cpu/factor/routines.hpp"
 #include "backends/cpu/factor/scaling.hpp"
 
@@ -8,8 +8,11 @@ namespace {
 template <typename T>
 Matrix<T> adjoint(const Matrix<T>& a) {
     Matrix<T> result(a.columns(), a.rows());
-    for (std::int64_t j = 0; j < a.columns(); ++j) {
-        for (std::int64_t i = 0; i < a.rows(); ++i) result(j, i) = conjugate(a(i, j));
+    for (std::int64_t first = 0; first < a.columns(); first += line_rows) {
+        const std::int64_t end = std::min(a.columns(), first + line_rows);
+        for (std::int64_t i = 0; i < a.rows(); ++i) {
+            for (std::int64_t j = first; j < end; ++j) result(j, i) = conjugate(a(i, j));
+        }
     }
     return result;
 }
@@ -24,7 +27,7 @@ Outcome qr(const Problem& problem) {
     for (std::int64_t j = 0; j < a.columns(); ++j) {
         exponents[j] = normalise(a.column(j)).value_or(0);
     }
-    problem.store(0, qr_in_place(a, problem.r()));
+    problem.store(0, qr_in_place(problem.crew(), a, problem.r()));
     Matrix<T> triangle(problem.r(), a.columns());
     for (std::int64_t j = 0; j < a.columns(); ++j) {
         for (std::int64_t i = 0; i <= j && i < triangle.rows(); ++i) {
@@ -42,7 +45,8 @@ Outcome svd(const Problem& problem) {
     if (!exponent) return Outcome::NotFinite;
     const bool is_wide = a.rows() < a.columns();
     if (is_wide) a = adjoint(a);
-    auto system = tall_svd(a, problem.wants_vectors() ? std::min(a.rows(), problem.r()) : 0);
+    auto system =
+        tall_svd(problem.crew(), a, problem.wants_vectors() ? std::min(a.rows(), problem.r()) : 0);
     if (!system) return Outcome::NotConverged;
     for (double& value : system->values) value = scaled(value, *exponent);
     problem.store(0, system->values);

@@ -3,6 +3,8 @@
 #include "backends/cpu/factor/matrix.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -11,10 +13,13 @@
 namespace keel::cpu::factor {
 
 inline double scaled(double x, int exponent) noexcept {
-    return std::ldexp(x, exponent);
+    // Where the power is a normal number, multiplying by it gives the same much sooner.
+    constexpr int bias = 1023;
+    if (exponent <= -bias || exponent > bias) return std::ldexp(x, exponent);
+    return x * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + bias) << 52);
 }
 inline Complex scaled(Complex x, int exponent) noexcept {
-    return {std::ldexp(x.real(), exponent), std::ldexp(x.imag(), exponent)};
+    return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
 }
 
 template <typename T>

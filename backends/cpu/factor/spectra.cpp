@@ -1,4 +1,4 @@
-#include "backends/cpu/factor/eigen_spectra.hpp"
+#include "backends/cpu/factor/methods.hpp"
 #include "backends/cpu/factor/routines.hpp"
 #include "backends/cpu/factor/scaling.hpp"
 
@@ -193,7 +193,7 @@ Outcome eigh(const Problem& problem) {
     }
     const std::optional<int> exponent = normalise(a.elements());
     if (!exponent) return Outcome::NotFinite;
-    auto spectrum = hermitian_spectrum(a, problem.wants_vectors());
+    auto spectrum = hermitian_spectrum(problem.crew(), a, problem.wants_vectors());
     if (!spectrum) return Outcome::NotConverged;
     for (double& value : spectrum->values) value = scaled(value, *exponent);
     problem.store(0, spectrum->values);

@@ -24,6 +24,7 @@ const Loops& own_loops() noexcept {
                                  .gemm = find_gemm_loops,
                                  .sift = find_sift_loop,
                                  .sort = find_sort_loops,
+                                 .factor = find_factor_loops,
                                  .gather = find_gather_loop,
                                  .scatter = find_scatter_loop};
     return loops;

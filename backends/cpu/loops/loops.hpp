@@ -4,6 +4,7 @@
 #include "backends/cpu/loops/codegen.hpp"
 #include "backends/cpu/loops/copy_loops.hpp"
 #include "backends/cpu/loops/element_loop.hpp"
+#include "backends/cpu/loops/factor_loops.hpp"
 #include "backends/cpu/loops/fft_loops.hpp"
 #include "backends/cpu/loops/fold_loops.hpp"
 #include "backends/cpu/loops/gemm_loops.hpp"
@@ -17,7 +18,7 @@
 namespace keel::cpu {
 
 /// Changes with anything that the table reaches, so that a stale module is refused.
-inline constexpr int loops_version = 3;
+inline constexpr int loops_version = 4;
 
 struct Loops {
     int version = loops_version;
@@ -33,6 +34,7 @@ struct Loops {
     decltype(&find_gemm_loops) gemm = nullptr;
     decltype(&find_sift_loop) sift = nullptr;
     decltype(&find_sort_loops) sort = nullptr;
+    decltype(&find_factor_loops) factor = nullptr;
     decltype(&find_gather_loop) gather = nullptr;
     decltype(&find_scatter_loop) scatter = nullptr;
 };

@@ -305,6 +305,24 @@ TEST_CASE("rank-deficient, defective and graded matrices are factorised as well 
     }
 }
 
+TEST_CASE("awkward real matrices of several panels are factorised as well as any",
+          "[linalg][large]") {
+    const LenientSession session;
+    for (const Shape& shape : {Shape{65, 65}, Shape{67, 49}, Shape{19, 110}}) {
+        auto matrices = awkward_matrices(shape[1]);
+        matrices.emplace_back("empty columns",
+                              [](auto i, auto j) { return j % 2 * std::sin(1.0L * i * j); });
+        for (const auto& [label, formula] : matrices) {
+            const Subject s{twin(matrix_from(shape[0], shape[1], formula), float64),
+                            words(label, shape)};
+            check_lu(s);
+            check_qr(s, linalg::QrMode::Reduced);
+            check_svd(s, false);
+            if (s.m == s.n) check_eigh(s);
+        }
+    }
+}
+
 TEST_CASE("a long cycle keeps its eigenvectors, although its elements decay to subnormals",
           "[linalg][large]") {
     const LenientSession session;
