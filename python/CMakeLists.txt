@@ -23,6 +23,7 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/manipulation.cpp
   bindings/module.cpp
   bindings/operators.cpp
+  bindings/profiler.cpp
   bindings/reductions.cpp
   bindings/sessions.cpp
   bindings/subscripts.cpp)

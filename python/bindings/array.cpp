@@ -155,17 +155,17 @@ void bind_array(nb::module_& module) {
 
     using Self = const Variable&;
     type.def_prop_ro(
-            "dtype", [](Self self) { return to_python(self.value().dtype()); },
+            "dtype", [](Self self) { return to_python(self.current().dtype()); },
             "The type of the elements.")
         .def_prop_ro(
-            "shape", [](Self self) { return to_python(self.value().shape()); },
+            "shape", [](Self self) { return to_python(self.current().shape()); },
             "The size along each axis.")
         .def_prop_ro(
-            "ndim", [](Self self) { return self.value().ndim(); }, "The number of axes.")
+            "ndim", [](Self self) { return self.current().ndim(); }, "The number of axes.")
         .def_prop_ro(
-            "size", [](Self self) { return self.value().size(); }, "The number of elements.")
+            "size", [](Self self) { return self.current().size(); }, "The number of elements.")
         .def_prop_ro(
-            "device", [](Self self) { return self.value().session(); },
+            "device", [](Self self) { return self.current().session(); },
             "The session that the array belongs to.")
         .def(
             "item", [](Self self) { return item(self.value()); },

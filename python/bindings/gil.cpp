@@ -46,6 +46,11 @@ ReleasedGil::~ReleasedGil() {
     stop_if_too_late([this] { PyEval_RestoreThread(state_); });
 }
 
+bool is_only_thread() noexcept {
+    PyThreadState* const first = PyInterpreterState_ThreadHead(PyInterpreterState_Get());
+    return first == PyThreadState_Get() && PyThreadState_Next(first) == nullptr;
+}
+
 void defer(std::function<void()> work) noexcept {
     try {
         const std::lock_guard lock(queue().mutex);

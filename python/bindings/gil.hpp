@@ -5,8 +5,9 @@
 #include <functional>
 #include <type_traits>
 
-// Any call into Keel may evaluate, or wait for a session's lock, so none is made with the GIL. In
-// turn, nothing that Keel calls may take the GIL or run Python code, since it may hold that lock.
+// Any call into Keel may evaluate, or wait for a session's lock, so none is made with the GIL while
+// another thread could want it. In turn, nothing that Keel calls may take the GIL or run Python
+// code, since it may hold that lock.
 
 namespace keel::python {
 
@@ -30,13 +31,27 @@ void defer(std::function<void()> work) noexcept;
 /// Runs what has been deferred. The caller holds the GIL, and no other lock.
 void run_deferred() noexcept;
 
+struct RunsDeferred {
+    ~RunsDeferred() { run_deferred(); }
+};
+
 /// Returns `work()`, which must touch no Python object.
 template <typename Work>
 std::invoke_result_t<const Work&> without_gil(const Work& work) {
-    struct Afterwards {
-        ~Afterwards() { run_deferred(); }
-    } const afterwards;
+    const RunsDeferred afterwards;
     const ReleasedGil released;
+    return work();
+}
+
+/// Whether Python has no other thread. Needs the GIL.
+bool is_only_thread() noexcept;
+
+/// As without_gil(), for work that seldom does more than build a node, and so takes less time than
+/// releasing the GIL. It keeps that if there is no other thread.
+template <typename Work>
+std::invoke_result_t<const Work&> briefly(const Work& work) {
+    if (!is_only_thread()) return without_gil(work);
+    const RunsDeferred afterwards;
     return work();
 }
 

@@ -39,6 +39,7 @@ void bind_library(nb::module_& module) {
     module.attr("version") = to_str(version());
     module.attr("max_ndim") = max_ndim;
     define(module, "eval", [](const std::vector<Array>& arrays) { eval(std::span(arrays)); });
+    define(module, "eval_one", [](const Array& array) { eval(array); });
     define(module, "explain", explain);
     define(module, "set_log_level", [](LogLevel level) { set_log_level(level); });
     module.def("set_log_sink", replace_log_sink, nb::arg().none());
@@ -55,7 +56,7 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     for (const auto bind :
          {bind_errors, bind_dtypes, bind_sessions, bind_default_session, bind_array,
           bind_subscripts, bind_creation, bind_elementwise, bind_reductions, bind_manipulation,
-          bind_linalg, bind_buffers, bind_dlpack, bind_files, bind_library}) {
+          bind_linalg, bind_buffers, bind_dlpack, bind_files, bind_profiler, bind_library}) {
         bind(module);
     }
 }

@@ -7,6 +7,7 @@
 #include <keel/operators.hpp>
 
 #include <array>
+#include <optional>
 
 namespace keel::python {
 namespace {
@@ -28,10 +29,24 @@ bool is_operand(nb::handle value) noexcept {
            has_host_buffer(value);
 }
 
+// The commonest operands need no conversion. It refers to the variable's own handle.
+std::optional<Operand> plain_operand(PyObject* value) {
+    if (const Variable* variable = variable_of(value)) return variable->current();
+    if (PyFloat_CheckExact(value)) return PyFloat_AS_DOUBLE(value);
+    if (!PyLong_CheckExact(value)) return std::nullopt;
+    return exact_number(value);
+}
+
 // Either operand may be the keel.Array. With NotImplemented, Python asks the other.
 PyObject* apply(Binary operation, PyObject* left, PyObject* right, HugeInteger huge) {
     if (!is_operand(left) || !is_operand(right)) Py_RETURN_NOTIMPLEMENTED;
     return guarded([&] {
+        if (is_only_thread()) {
+            const std::optional<Operand> a = plain_operand(left);
+            const std::optional<Operand> b = plain_operand(right);
+            const RunsDeferred afterwards;
+            if (a && b) return to_python(operation(*a, *b));
+        }
         const std::array arguments{left, right};
         const Call call(function, arguments, huge);
         const HeldOperand a = convert(call, left, As<Operand>());
@@ -53,7 +68,7 @@ PyObject* apply(InPlace operation, PyObject* self, PyObject* other) {
 template <Array (*Operation)(const Array&)>
 PyObject* unary(PyObject* self) {
     return guarded([&] {
-        return to_python(without_gil([x = variable_of(self)->value()] { return Operation(x); }));
+        return to_python(briefly([x = variable_of(self)->value()] { return Operation(x); }));
     });
 }
 

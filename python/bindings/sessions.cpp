@@ -1,6 +1,7 @@
 #include "bindings/default_session.hpp"
 #include "bindings/errors.hpp"
 #include "bindings/gil.hpp"
+#include "bindings/public_class.hpp"
 #include "bindings/topics.hpp"
 
 #include <keel/session.hpp>
@@ -20,13 +21,6 @@ namespace keel::python {
 namespace {
 
 using namespace nb::literals;
-
-template <typename T>
-nb::class_<T> public_class(nb::module_& module, const char* name, const char* doc) {
-    nb::class_<T> type(module, name, doc, nb::is_final());
-    type.attr("__module__") = "keel";
-    return type;
-}
 
 void bind_stats(nb::module_& module) {
     auto type = public_class<Stats>(module, "Stats", "What a session has done since it opened.");

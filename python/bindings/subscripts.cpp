@@ -102,7 +102,7 @@ PyObject* get_item(PyObject* self, PyObject* key) {
     return guarded([&] {
         const Subscript subscript = subscript_of(Call("index", {&self, 1}), key);
         const Array x = variable_of(self)->value();
-        return to_python(without_gil([&] { return x(std::span(subscript)); }));
+        return to_python(briefly([&] { return x(std::span(subscript)); }));
     });
 }
 

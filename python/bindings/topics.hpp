@@ -17,6 +17,7 @@ void bind_errors(nanobind::module_& module);
 void bind_files(nanobind::module_& module);
 void bind_linalg(nanobind::module_& module);
 void bind_manipulation(nanobind::module_& module);
+void bind_profiler(nanobind::module_& module);
 void bind_reductions(nanobind::module_& module);
 void bind_sessions(nanobind::module_& module);
 void bind_subscripts(nanobind::module_& module);

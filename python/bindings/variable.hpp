@@ -31,14 +31,24 @@ public:
 
     /// Needs the GIL. It is a copy, and so stays the same once that is released. Raises ValueError
     /// if the variable has ended.
-    Array value() const {
+    Array value() const { return current(); }
+
+    /// The handle itself, for as long as the GIL is held and no Python code runs.
+    const Array& current() const {
         if (has_ended()) refuse_use();
         return value_;
     }
 
-    /// Calls `change` on the value, without the GIL. If that throws, the value stays.
+    /// Calls `change` on the value, as briefly() would. If that throws, the value must stay.
     template <typename Change>
     void rebind(const Change& change) {
+        if (is_only_thread()) {
+            const RunsDeferred afterwards;
+            if (has_ended()) refuse_use();
+            change(value_);
+            is_borrowed_ = false;
+            return;
+        }
         {
             std::unique_lock turn(writers_, std::defer_lock);
             Array changed;

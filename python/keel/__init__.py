@@ -51,6 +51,9 @@ from ._core import (
     DeviceError,
     DeviceInfo,
     DType,
+    Profile,
+    ProfileEvent,
+    Profiler,
     Report,
     Session,
     Stats,
@@ -134,7 +137,15 @@ from ._reductions import (
     sum,
     var,
 )
-from ._runtime import default_device, eval, explain, set_default_device, set_log_level, set_log_sink
+from ._runtime import (
+    chrome_trace,
+    default_device,
+    eval,
+    explain,
+    set_default_device,
+    set_log_level,
+    set_log_sink,
+)
 from ._sorting import (
     argsort,
     isin,
@@ -228,6 +239,9 @@ __all__ = [
     "DType",
     "DeviceError",
     "DeviceInfo",
+    "Profile",
+    "ProfileEvent",
+    "Profiler",
     "Report",
     "Session",
     "Stats",
@@ -270,6 +284,7 @@ __all__ = [
     "can_cast",
     "cbrt",
     "ceil",
+    "chrome_trace",
     "clip",
     "complex64",
     "complex128",

@@ -1,10 +1,10 @@
-"""Evaluation, the default device and the log."""
+"""Evaluation, profiles, the default device and the log."""
 
 from collections.abc import Callable, Iterable
 from typing import Literal
 
 from . import _core
-from ._core import Array, Session
+from ._core import Array, Profile, Session
 from ._typing import Device
 
 
@@ -14,6 +14,9 @@ def eval(*arrays: Array | Iterable[Array]) -> None:
     An argument may also be a list of arrays. No program needs this to be right or bounded in
     memory. To time a GPU, follow it with `Session.synchronize`.
     """
+    if len(arrays) == 1 and type(arrays[0]) is Array:
+        _core.eval_one(arrays[0])
+        return
     every: list[Array] = []
     for item in arrays:
         if isinstance(item, Array):
@@ -28,6 +31,11 @@ def eval(*arrays: Array | Iterable[Array]) -> None:
 def explain(x: Array, /) -> str:
     """Describes the kernels that `eval` would launch, and launches none."""
     return _core.explain(x)
+
+
+def chrome_trace(profile: Profile, /) -> str:
+    """The profile as JSON in the Trace Event format, which Perfetto and chrome://tracing show."""
+    return _core.chrome_trace(profile)
 
 
 def default_device() -> Session:

@@ -61,7 +61,9 @@ def test_the_stubs_match_the_extension(tmp_path):
 
 def test_the_stubs_have_the_options_of_sessions():
     stub = ast.parse((ROOT / "python/keel/_core.pyi").read_text())
-    functions = {node.name: node for node in ast.walk(stub) if isinstance(node, ast.FunctionDef)}
+    (session,) = (node for node in stub.body if getattr(node, "name", "") == "Session")
+    nodes = [*stub.body, *session.body]
+    functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
     for function, name in ((keel.Session.__init__, "__init__"), (keel.devices, "devices")):
         signature = function.__doc__.splitlines()[0]
         assert f"{name}({ast.unparse(functions[name].args)})".replace(" ", "") == (

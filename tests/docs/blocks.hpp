@@ -16,6 +16,7 @@
 #include <fstream>
 #include <iostream>
 #include <numbers>
+#include <sstream>
 
 namespace keel::docs {
 

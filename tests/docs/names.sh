@@ -36,4 +36,4 @@ done < <(declarations '')
 behaviour "the table of what runs where has every function that is about arrays"
 while read -r name _; do
     rows_naming native.md "$name" 2 >/dev/null
-done < <(declarations 'log|session|version')
+done < <(declarations 'log|profiler|session|version')

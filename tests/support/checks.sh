@@ -28,6 +28,7 @@ behaviour() {
 # For tests whose expectations are those of a user who has set nothing.
 forget_keel_settings() {
     unset KEEL_DEVICE KEEL_THREADS KEEL_CPU_ISA KEEL_LOG KEEL_PLUGIN_PATH KEEL_PROBE_TIMEOUT
+    unset KEEL_PROFILE
 }
 
 # For tests that must give the same results on a machine with a GPU.

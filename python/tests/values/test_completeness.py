@@ -12,7 +12,7 @@ from .calling import tested
 WITHOUT_VALUES = {
     *("load", "save", "load_table", "save_table", "borrow", "eval_into"),
     *("eval", "explain", "devices", "default_device", "set_default_device"),
-    *("set_log_level", "set_log_sink"),
+    *("set_log_level", "set_log_sink", "chrome_trace"),
 }
 
 
