@@ -32,22 +32,26 @@ target_sources(keel_objects PRIVATE
   dispatch/deferred_check.cpp
   dispatch/engine.cpp
   dispatch/evaluator.cpp
+  dispatch/evaluator_shortcuts.cpp
   dispatch/factor.cpp
   dispatch/fallback.cpp
   dispatch/foreign_memory.cpp
   dispatch/fourier.cpp
+  dispatch/formula_builder.cpp
   dispatch/gemm_builder.cpp
   dispatch/graph.cpp
   dispatch/kernel_builder.cpp
   dispatch/launch.cpp
   dispatch/launcher.cpp
   dispatch/lease.cpp
+  dispatch/margins.cpp
   dispatch/node.cpp
   dispatch/node_store.cpp
   dispatch/pinned_memory.cpp
   dispatch/planner.cpp
   dispatch/row_planner.cpp
   dispatch/row_space.cpp
+  dispatch/sections.cpp
   dispatch/slice_write.cpp
   dispatch/transfer.cpp
 

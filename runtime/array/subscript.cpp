@@ -26,6 +26,7 @@ Run resolve(const Slice& slice, std::int64_t size) noexcept {
     const std::int64_t stop = bound(slice.stop, forward ? high : low);
     const std::int64_t span = forward ? stop - start : start - stop;
     if (span <= 0) return {};
+    if (slice.step == 1) return {start, span};
     // A longer step picks the same single element, and could overflow a stride.
     const std::int64_t step = std::clamp(slice.step, -span, span);
     return {start, divide_rounding_up(span, forward ? step : -step), step};
@@ -34,13 +35,15 @@ Run resolve(const Slice& slice, std::int64_t size) noexcept {
 // How many axes the ellipsis stands for, or else how many are left over at the end.
 std::size_t count_skipped_axes(std::string_view function, const Shape& shape,
                                std::span<const Index> subscript) {
-    const auto count = [&](Index::Kind kind) {
-        return static_cast<std::size_t>(std::ranges::count(subscript, kind, &Index::kind));
-    };
-    if (count(Index::Kind::Ellipsis) > 1) {
+    std::size_t ellipses = 0;
+    std::size_t indexed = 0;
+    for (const Index& index : subscript) {
+        if (index.kind() == Index::Kind::Ellipsis) ++ellipses;
+        if (index.kind() == Index::Kind::Position || index.kind() == Index::Kind::Slice) ++indexed;
+    }
+    if (ellipses > 1) {
         fail(StatusCode::InvalidArgument, "{}: a subscript can have only one ellipsis", function);
     }
-    const std::size_t indexed = count(Index::Kind::Position) + count(Index::Kind::Slice);
     if (indexed > shape.size()) {
         fail(StatusCode::OutOfRange, "{}: too many indices ({}) for an array of shape {}", function,
              indexed, shape);
@@ -50,10 +53,15 @@ std::size_t count_skipped_axes(std::string_view function, const Shape& shape,
 
 }  // namespace
 
+bool is_basic(std::span<const Index> subscript) noexcept {
+    return std::ranges::find(subscript, Index::Kind::Array, &Index::kind) == subscript.end();
+}
+
 Subscripted apply_subscript(std::string_view function, const Shape& shape,
                             std::span<const Index> subscript) {
     const std::size_t skipped = count_skipped_axes(function, shape, subscript);
-    const Dims strides = dense_layout(shape).strides;
+    const Layout dense = dense_layout(shape);
+    const std::int64_t* const strides = dense.strides.begin();
     Subscripted part;
     std::size_t axis = 0;
     const auto take = [&](Run run) {
@@ -93,7 +101,8 @@ Subscripted apply_subscript(std::string_view function, const Shape& shape,
         }
     }
     while (axis < shape.size()) take({.count = shape[axis]});
-    check_shape(function, part.shape);
+    // Only new axes can make a part of a valid shape invalid.
+    if (part.shape.size() > shape.size()) check_shape(function, part.shape);
     return part;
 }
 

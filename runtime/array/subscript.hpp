@@ -16,6 +16,9 @@ struct Subscripted {
     Layout layout;
 };
 
+/// Whether no index is an array.
+bool is_basic(std::span<const Index> subscript) noexcept;
+
 /// Follows NumPy's basic indexing. Throws an Error that begins with `function`.
 Subscripted apply_subscript(std::string_view function, const Shape& shape,
                             std::span<const Index> subscript);

@@ -39,7 +39,8 @@ DType Promotion::result() const noexcept {
 }
 
 DType Promotion::of_arrays() const noexcept {
-    if (std::has_single_bit(seen_)) return static_cast<DType>(std::countr_zero(seen_));
+    if (seen_ != 0 && (seen_ & (seen_ - 1)) == 0)
+        return static_cast<DType>(std::countr_zero(seen_));
     const auto has = [&](DType dtype) { return (seen_ >> static_cast<unsigned>(dtype) & 1) != 0; };
     std::array<std::size_t, 4> widest{};  // By the kind of the real part.
     for (const DTypeTraits& entry : dtype_table) {

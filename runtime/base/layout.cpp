@@ -3,6 +3,7 @@
 #include "base/shape_rules.hpp"
 
 #include <cstddef>
+#include <ranges>
 #include <utility>
 
 namespace keel {
@@ -63,6 +64,16 @@ std::pair<Shape, Dims> merge_axes(const Shape& shape, const Dims& strides) {
     return merged;
 }
 
+// The least and the greatest position.
+std::pair<std::int64_t, std::int64_t> range_of(Region region) noexcept {
+    std::pair range{region.layout.offset, region.layout.offset};
+    for (std::size_t axis = 0; axis < region.shape.size(); ++axis) {
+        const std::int64_t reach = region.layout.strides[axis] * (region.shape[axis] - 1);
+        (reach < 0 ? range.first : range.second) += reach;
+    }
+    return range;
+}
+
 bool disjoint_in(const Shape& whole, Region a, Region b) {
     const auto ignore = [](std::size_t, std::size_t, std::int64_t) {};
     const std::optional<Box> first = trace(whole, a, ignore);
@@ -77,11 +88,11 @@ bool disjoint_in(const Shape& whole, Region a, Region b) {
 }  // namespace
 
 Layout dense_layout(const Shape& shape) {
-    Layout layout{.strides = shape};
+    Layout layout{shape, 0};
     std::int64_t stride = 1;
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-        layout.strides[axis] = stride;
-        stride *= shape[axis];
+    for (std::int64_t& entry : layout.strides | std::views::reverse) {
+        const std::int64_t size = std::exchange(entry, stride);
+        stride *= size;
     }
     return layout;
 }
@@ -117,7 +128,9 @@ std::optional<Layout> compose(const Shape& shape, const Layout& outer, const Sha
 }
 
 bool may_overlap(const Shape& whole, Region a, Region b) {
-    return !disjoint_in({element_count(whole)}, a, b) && !disjoint_in(whole, a, b);
+    const auto [a_first, a_last] = range_of(a);
+    const auto [b_first, b_last] = range_of(b);
+    return a_first <= b_last && b_first <= a_last && !disjoint_in(whole, a, b);
 }
 
 }  // namespace keel

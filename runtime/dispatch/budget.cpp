@@ -17,6 +17,8 @@ namespace {
 // properly. The gap between the two limits keeps that counting rare.
 constexpr std::int64_t nodes_before_counting = 512;
 constexpr std::int64_t max_pending_nodes = 256;
+// A write is never fused with the next, so waiting for many more would only fill the cache.
+constexpr int writes_at_a_time = 16;
 // Settling checks waits for the device, so it is done for many at once.
 constexpr std::size_t max_carried_checks = 32;
 
@@ -32,13 +34,32 @@ bool has_too_many_nodes(Node& root) {
 
 void limit_pending_nodes(Node& node) {
     if (!has_too_many_nodes(node)) return;
+    Engine& engine = *node.engine();
+    const std::array roots{&node};
+    if (engine.evaluator().run_sections(roots) && !has_too_many_nodes(node)) return;
     // What lies below may be enough. The node itself may be a huge broadcast that is about to be
     // reduced, or a slice write whose base the caller has not yet let go of.
-    Engine& engine = *node.engine();
     const auto has_grown = [&] { return engine.growth().has_grown(); };
     while (!engine.evaluator().evaluate_below(node, has_grown)) release_pinned_memory(engine);
-    const std::array roots{&node};
     if (has_too_many_nodes(node)) evaluate_within_budget(roots);
+}
+
+bool carries_many_checks(const Node& node) noexcept {
+    return node.checks() && node.checks()->size() > max_carried_checks;
+}
+
+bool ends_writes(const Node& node) noexcept {
+    return node.is<Update>() && node.writes_in_a_row() % writes_at_a_time == 0;
+}
+
+[[gnu::noinline]] void relieve(Node& node) {
+    Engine& engine = *node.engine();
+    const std::lock_guard lock(engine.mutex());
+    // Not this one, since the caller still holds its base.
+    if (ends_writes(node)) engine.evaluator().run_writes(node.input(0));
+    if (carries_many_checks(node)) settle_checks(node);
+    if (engine.growth().has_grown()) release_pinned_memory(engine);
+    if (node.weight() > nodes_before_counting) limit_pending_nodes(node);
 }
 
 }  // namespace
@@ -66,20 +87,18 @@ void GrowthGauge::restart(std::size_t pending_nodes) noexcept {
 }
 
 void enforce_budget(Node& node) {
-    Engine& engine = *node.engine();
-    const bool has_grown = engine.growth().has_grown();
-    const bool carries_many = node.checks() && node.checks()->size() > max_carried_checks;
-    if (!has_grown && !carries_many && node.weight() <= nodes_before_counting) return;
-    const std::lock_guard lock(engine.mutex());
-    if (carries_many) settle_checks(node);
-    if (has_grown) release_pinned_memory(engine);
-    if (node.weight() > nodes_before_counting) limit_pending_nodes(node);
+    if (node.engine()->growth().has_grown() || carries_many_checks(node) || ends_writes(node) ||
+        node.weight() > nodes_before_counting) [[unlikely]] {
+        relieve(node);
+    }
 }
 
 void evaluate_within_budget(std::span<Node* const> roots) {
     // Evidence goes along, to share work, and first, to let go of what it reads.
     std::vector<Node*> with_evidence;
-    for (const Node* root : roots) collect_evidence(*root, with_evidence);
+    for (const Node* root : roots) {
+        if (root->checks()) collect_evidence(*root, with_evidence);
+    }
     if (!with_evidence.empty()) {
         with_evidence.insert(with_evidence.end(), roots.begin(), roots.end());
         roots = with_evidence;

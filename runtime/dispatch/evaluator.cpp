@@ -25,8 +25,9 @@ std::string describe(const Launch& launch) {
 
 }  // namespace
 
-bool Evaluator::evaluate(std::span<Node* const> roots, ShouldPause should_pause, Need need) {
-    return run_all(planner_.plan(roots, need), should_pause);
+bool Evaluator::evaluate(std::span<Node* const> roots, ShouldPause should_pause, Need need,
+                         std::span<Node* const> preferred) {
+    return try_shortcuts(roots) || run_all(planner_.plan(roots, need, preferred), should_pause);
 }
 
 bool Evaluator::evaluate_below(Node& root, ShouldPause should_pause) {
@@ -144,23 +145,7 @@ Evaluator::Obstacles Evaluator::attempt_fused(Step step) {
         builder_.also_store_reduction();
         step.add(*reduction);
     }
-
-    const std::span<Node* const> outputs = step.nodes();
-    std::array<Node*, Step::max_outputs> donors{};
-    std::array<Buffer, Step::max_outputs> buffers;
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-        donors[i] = find_donor(*outputs[i], donors);
-        if (donors[i] == nullptr) buffers[i] = allocate(*outputs[i]);
-        launch_.arguments.outputs[i].memory =
-            donors[i] != nullptr ? donors[i]->memory() : buffers[i].memory();
-    }
-    launch();
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-        if (donors[i] != nullptr) buffers[i] = donors[i]->take_buffer();
-    }
-    // Backwards, because committing the first output may drop all but one reference to a later one,
-    // and another thread may hold that.
-    for (std::size_t i = outputs.size(); i-- > 0;) commit(*outputs[i], std::move(buffers[i]));
+    launch_dense(step.nodes(), builder_.fused());
     return {};
 }
 
@@ -208,7 +193,7 @@ Evaluator::Obstacles Evaluator::attempt_update(Node& node) {
     };
     build();
     if (!builder_.obstacles().empty()) return builder_obstacles();
-    if (explaining_) {
+    if (explaining_ && is_stored(base)) {
         // Who else will hold the base by then cannot be told without running what comes before.
         launch();
         explanation_.back() += "  (in place; what else still sees this memory is copied first)\n";
@@ -221,10 +206,15 @@ Evaluator::Obstacles Evaluator::attempt_update(Node& node) {
     std::optional<InPlaceWrite> in_place = plan_in_place_write(node, launch_, liveness_);
     if (!in_place) {
         Buffer buffer = allocate(node);
-        write(base, dense_layout(base.shape()), buffer.memory());
-        build();
-        launch_.arguments.outputs[0].memory = buffer.memory();
-        launch();
+        const std::optional<std::vector<Margin>> margins = margins_of(node);
+        if (margins && (base.is<Data>() || base.is<Constant>())) {
+            launch_with_margins(base, *margins, buffer.memory(), builder_.fused());
+        } else {
+            write(base, dense_layout(base.shape()), buffer.memory());
+            build();
+            launch_.arguments.outputs[0].memory = buffer.memory();
+            launch();
+        }
         commit(node, std::move(buffer));
         return {};
     }
@@ -280,7 +270,36 @@ void Evaluator::launch_into_new_buffer(Node& node) {
     commit(node, std::move(buffer));
 }
 
-void Evaluator::launch() {
+void Evaluator::launch_dense(std::span<Node* const> outputs, std::span<Node* const> fused) {
+    const auto let_go = [](std::vector<Buffer>* buffers) { buffers->clear(); };
+    const std::unique_ptr<std::vector<Buffer>, decltype(let_go)> at_exit(&buffers_, let_go);
+    donors_.clear();
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        Node* const donor = donors_.emplace_back(find_donor(*outputs[i], donors_));
+        Buffer& buffer = buffers_.emplace_back(donor != nullptr ? Buffer() : allocate(*outputs[i]));
+        launch_.arguments.outputs[i].memory = donor != nullptr ? donor->memory() : buffer.memory();
+    }
+    launch(fused);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (donors_[i] != nullptr) buffers_[i] = donors_[i]->take_buffer();
+    }
+    // Backwards, because committing the first output may drop all but one reference to a later one,
+    // and another thread may hold that.
+    for (std::size_t i = outputs.size(); i-- > 0;) commit(*outputs[i], std::move(buffers_[i]));
+}
+
+void Evaluator::launch_with_margins(Node& base, std::span<const Margin> margins,
+                                    MemoryHandle memory, std::span<Node* const> fused) {
+    launch_.arguments.outputs[0].memory = memory;
+    launch(fused);
+    for (const Margin& margin : margins) {
+        formula_.build_copy(base, {margin.shape, margin.layout});
+        launch_.arguments.outputs[0].memory = memory;
+        launch({});
+    }
+}
+
+void Evaluator::launch(std::span<Node* const> fused) {
     if (explaining_) {
         explanation_.push_back(describe(launch_));
         return;
@@ -291,18 +310,18 @@ void Evaluator::launch() {
         }
     }
     throw_if_failed(launcher_.launch(launch_.kernel, launch_.arguments));
-    if (launch_.kernel.kind != kernels::KernelKind::Gemm) {
+    if (!fused.empty() && launch_.kernel.kind != kernels::KernelKind::Gemm) {
         // A launch costs as much as a few thousand elements, however few it has.
         const std::int64_t computed =
             std::max<std::int64_t>(element_count(launch_.arguments.extents), 4096);
-        for (Node* node : builder_.fused()) {
+        for (Node* node : fused) {
             node->marks().computed_elements =
                 std::min(node->size(), node->marks().computed_elements + computed);
         }
     }
 }
 
-void Evaluator::commit(Node& node, Buffer buffer) const noexcept {
+void Evaluator::commit(Node& node, Buffer&& buffer) const noexcept {
     if (explaining_) {
         node.marks().plan.explained = true;
     } else {

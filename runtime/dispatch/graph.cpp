@@ -49,16 +49,22 @@ NodeRef constant(const std::shared_ptr<Engine>& engine, const Shape& shape, Valu
             kernels::Opcode::MakeComplex, value.dtype,
             {constant(engine, shape, value.real()), constant(engine, shape, value.imag())});
     }
-    return make(engine, value.dtype, shape, Constant{value.bits});
+    // It has no inputs, so it brings no limit of the budget nearer.
+    NodeRef node = Node::make(engine, value.dtype, shape, Constant{value.bits});
+    return node->size() > 0 ? std::move(node) : Node::make(engine, value.dtype, shape, Data{});
 }
 
 NodeRef iota(const std::shared_ptr<Engine>& engine, const Shape& shape) {
     return make(engine, int64, shape, Iota{});
 }
 
-NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs operands) {
+NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs&& operands) {
     const Node& first = *operands[0];
-    return make(first.engine(), dtype, first.shape(), Elementwise{opcode}, std::move(operands));
+    if (first.size() == 0) return Node::make(first.engine(), dtype, first.shape(), Data{});
+    NodeRef node =
+        Node::make(first.engine(), dtype, first.shape(), Elementwise{opcode}, std::move(operands));
+    enforce_budget(*node);
+    return node;
 }
 
 NodeRef cast(NodeRef node, DType dtype) {

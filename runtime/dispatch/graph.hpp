@@ -19,7 +19,7 @@ NodeRef constant(const std::shared_ptr<Engine>& engine, const Shape& shape, Valu
 NodeRef iota(const std::shared_ptr<Engine>& engine, const Shape& shape);
 
 /// The operands have one shape, and `dtype` is the result's.
-NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs operands);
+NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs&& operands);
 NodeRef cast(NodeRef node, DType dtype);
 
 /// A view of a view refers straight to the first one's source, wherever strides can say both.

@@ -48,6 +48,12 @@ void erase_axis(Dims& dims, std::size_t axis) noexcept {
 }  // namespace
 
 void Launch::reset(kernels::KernelKind kind) noexcept {
+    reset_all_but_bindings(kind);
+    arguments.inputs.clear();
+    arguments.outputs.clear();
+}
+
+void Launch::reset_all_but_bindings(kernels::KernelKind kind) noexcept {
     kernel.kind = kind;
     kernel.combiner = {};
     kernel.inputs.clear();
@@ -58,8 +64,6 @@ void Launch::reset(kernels::KernelKind kind) noexcept {
         program->results.clear();
     }
     arguments.reduced_rank = 0;
-    arguments.inputs.clear();
-    arguments.outputs.clear();
     arguments.scalars.clear();
     sources.clear();
 }

@@ -19,6 +19,8 @@ struct Launch {
     std::vector<Node*> sources;
 
     void reset(kernels::KernelKind kind) noexcept;
+    /// As reset(), but leaves the bindings, to be written over.
+    void reset_all_but_bindings(kernels::KernelKind kind) noexcept;
     /// Returns the input's number.
     std::size_t add_input(Node* source, DType dtype, const Layout& layout);
     /// Likewise for an Indexed input, unless one of those from number `first` on is the same.

@@ -26,8 +26,13 @@ bool lacks_float64(const Device& device, const kernels::Kernel& kernel) noexcept
 template <typename T>
     requires std::has_unique_object_representations_v<T>
 bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) noexcept {
-    return a.size() == b.size() &&
-           (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+    if (a.empty() || a.size() != b.size()) return a.empty() && b.empty();
+    // Most are too short to repay a call.
+    if (a.size() > 4) return std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        if (std::memcmp(&a[i], &b[i], sizeof(T)) != 0) return false;
+    }
+    return true;
 }
 
 bool same_program(const kernels::Program& a, const kernels::Program& b) noexcept {

@@ -14,18 +14,16 @@ public:
     void start() noexcept { ++stamp_; }
 
     void add_output(const Node& output) {
-        stack_.assign(1, &output);
-        while (!stack_.empty()) {
-            const Node& node = *stack_.back();
-            stack_.pop_back();
-            for (const NodeRef& input : node.inputs()) {
+        for (const Node* node = &output;; stack_.pop_back()) {
+            for (const NodeRef& input : node->inputs()) {
                 Marks::Release& release = input->marks().release;
                 if (release.stamp != stamp_) release = {.stamp = stamp_};
-                if (++release.references == input->references()) {
-                    release.dies = true;
-                    stack_.push_back(input.get());
-                }
+                if (++release.references != input->references()) continue;
+                release.dies = true;
+                if (!input->inputs().empty()) stack_.push_back(input.get());
             }
+            if (stack_.empty()) return;
+            node = stack_.back();
         }
     }
 

@@ -30,22 +30,19 @@ std::uint8_t weight_of(const Operation& operation, DType dtype) noexcept {
     return is_long ? 24 : 1;
 }
 
-std::span<const NodeRef> used(const Inputs& inputs) noexcept {
-    std::size_t count = 0;
-    while (count < inputs.size() && inputs[count].get() != nullptr) ++count;
-    return std::span(inputs).first(count);
-}
-
 template <typename Kind>
-std::shared_ptr<const Checks> checks_for(const Kind& operation, const Inputs& own_inputs) {
-    std::span<const NodeRef> inputs = used(own_inputs);
+std::shared_ptr<const Checks> checks_for(const Kind& operation, const Inputs& inputs) {
     if constexpr (std::is_same_v<Kind, Operation>) {
-        if (const auto* concat = std::get_if<Concat>(&operation)) inputs = concat->pieces;
+        if (const auto* concat = std::get_if<Concat>(&operation)) {
+            return inherited_checks(concat->pieces);
+        }
     }
-    for (const NodeRef& input : inputs) {
-        if (input->checks()) return inherited_checks(inputs);
+    std::size_t count = 0;
+    bool has_checks = false;
+    for (; count < inputs.size() && inputs[count].get() != nullptr; ++count) {
+        has_checks = has_checks || inputs[count]->checks();
     }
-    return nullptr;
+    return has_checks ? inherited_checks(std::span(inputs).first(count)) : nullptr;
 }
 
 }  // namespace
@@ -61,19 +58,20 @@ Node::Node(NodeStore& store, DType dtype, const Shape& shape, Kind&& operation, 
     : store_(store),
       dtype_(dtype),
       width_(static_cast<std::uint8_t>(traits(dtype).bytes)),
-      size_(element_count(shape)),
+      size_(std::is_same_v<Kind, Elementwise&> ? inputs[0]->size_ : element_count(shape)),
       shape_(shape),
-      own_inputs_(std::move(inputs)),
       operation_(std::forward<Kind>(operation)) {
     kind_.store(static_cast<std::uint8_t>(operation_.index()), std::memory_order_relaxed);
     own_weight_ = weight_of(operation_, dtype);
-    if (auto* concat = std::get_if<Concat>(&operation_)) {
-        inputs_ = concat->pieces;
-    } else {
-        inputs_ = std::span(own_inputs_).first(used(own_inputs_).size());
+    std::size_t count = 0;
+    for (; count < inputs.size() && inputs[count].get() != nullptr; ++count) {
+        own_inputs_[count] = std::move(inputs[count]);
     }
+    auto* const concat = std::get_if<Concat>(&operation_);
+    inputs_ = concat != nullptr ? std::span(concat->pieces) : std::span(own_inputs_).first(count);
     if (std::holds_alternative<Update>(operation_)) {
-        writes_in_a_row_ = 1 + (input(0).is<Update>() ? input(0).writes_in_a_row_ : 0);
+        constexpr int most = 1 << 30;  // An endless loop starts its count again.
+        writes_in_a_row_ = 1 + (input(0).is<Update>() ? input(0).writes_in_a_row_ % most : 0);
     }
 }
 
@@ -89,15 +87,13 @@ NodeRef Node::create(const std::shared_ptr<Engine>& engine, DType dtype, const S
     NodeRef node = NodeRef::adopt(new (memory.get()) Node(
         store, dtype, shape, std::forward<Kind>(operation), std::move(inputs)));
     std::ignore = memory.release();
-    node->checks_ = std::move(checks);
+    node->checks_.swap(checks);
     if (store.node_count++ == 0) store.engine = engine;
     store.weight += node->own_weight_;
 
     // The sum counts shared inputs once for each path to them, and so may double at every step.
     std::int64_t weight = node->own_weight_;
-    for (std::size_t i = 0; i < node->inputs_.size(); ++i) {
-        if (!repeats_input(*node, i)) weight += node->input(i).weight();
-    }
+    for (const NodeRef& input : node->inputs_) weight += input->weight();
     node->set_weight(std::min(weight, store.weight));
     node->link();
     return node;
@@ -138,6 +134,7 @@ void Node::destroy(Node* node) noexcept {
 Node* Node::release_inputs() noexcept {
     Node* waiting = nullptr;
     const auto release = [&](Node& user) {
+        if (user.inputs_.empty()) return;
         user.unlink();
         for (NodeRef& reference : std::exchange(user.inputs_, {})) {
             Node* const input = reference.release();

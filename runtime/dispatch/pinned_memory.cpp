@@ -56,6 +56,31 @@ public:
         return chosen;
     }
 
+    /// The pending nodes that these need, oldest first, and some twice. Only size() may be called
+    /// afterwards.
+    std::vector<Node*> by_age(std::span<Node* const> roots, Planner& planner) const {
+        std::vector<Node*> nodes;
+        if (roots.empty()) return nodes;
+        const Stamp reached = planner.collect(roots).front()->marks().plan.stamp;
+        const auto is_needed = [&](const NodeRef& node) {
+            return node->marks().plan.stamp == reached;
+        };
+        // A view counts as old as its source, since a view of a view is made anew from that.
+        for (const NodeRef& node : pending_) {
+            if (is_needed(node) && node->is<View>() && node->input(0).is<Data>()) {
+                nodes.push_back(node.get());
+            }
+        }
+        for (const NodeRef& node : pending_) {
+            if (!is_needed(node)) continue;
+            nodes.push_back(node.get());
+            for (const NodeRef& view : node->views()) {
+                if (view->is<View>() && is_needed(view)) nodes.push_back(view.get());
+            }
+        }
+        return nodes;
+    }
+
 private:
     struct Entry {
         int uses = 0;  // By pending nodes.
@@ -96,22 +121,27 @@ private:
 // Returns false if memory has grown on the way, since that work may pin more of its own.
 bool try_to_release(Engine& engine) {
     std::vector<NodeRef> chosen;
+    std::vector<Node*> roots;
+    // One result after another would keep all that they share until the last. In the order in which
+    // the program asked for them, they need no more memory than an eager library would.
+    std::vector<Node*> order;
     std::size_t pending_nodes = 0;
     {
         // The census holds every pending node, so it must be gone before buffers can be reused.
         Census census(engine);
         pending_nodes = census.size();
         if (census.exceeds(engine.growth().allowance())) chosen = census.choose();
+        roots.reserve(chosen.size());
+        for (const NodeRef& node : chosen) roots.push_back(node.get());
+        order = census.by_age(roots, engine.evaluator().planner());
     }
 
-    std::vector<Node*> roots;
-    roots.reserve(chosen.size());
-    for (const NodeRef& node : chosen) roots.push_back(node.get());
     GrowthGauge& growth = engine.growth();
     growth.restart(pending_nodes);
     // The caller did not ask for these results. Whoever reads one that fails here gets the error.
     const Result<bool> is_done = catching([&]() -> Result<bool> {
-        return engine.evaluator().evaluate(roots, [&] { return growth.has_grown(); }, Need::Dense);
+        return engine.evaluator().evaluate(
+            roots, [&] { return growth.has_grown(); }, Need::Dense, order);
     });
     growth.restart(pending_nodes);
     return !is_done.ok() || *is_done;

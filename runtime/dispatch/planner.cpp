@@ -1,5 +1,7 @@
 #include "dispatch/planner.hpp"
 
+#include "dispatch/margins.hpp"
+
 #include <algorithm>
 
 namespace keel::graph {
@@ -126,8 +128,9 @@ std::span<Node* const> Planner::collect(std::span<Node* const> roots) {
     return order_;
 }
 
-std::span<const Step> Planner::plan(std::span<Node* const> roots, Need need) {
-    collect(roots);
+std::span<const Step> Planner::plan(std::span<Node* const> roots, Need need,
+                                    std::span<Node* const> preferred) {
+    collect(preferred.empty() ? roots : preferred);
     may_reduce_.clear();
     for (Node* node : order_) estimate_cost(*node);
     for (Node* root : roots) require(*root, need);
@@ -195,7 +198,8 @@ void Planner::decide(Node& node) {
     } else if (node.is<Matmul>()) {
         for (const NodeRef& operand : node.inputs()) require(*operand, Need::Resident);
     } else if (node.is<Update>() || node.is<Scatter>() || node.is<Gather>()) {
-        require(node.input(0), Need::Dense);
+        // Of a constant that is mostly overwritten, as in padding, only the margins are filled.
+        if (!node.input(0).is<Constant>() || !margins_of(node)) require(node.input(0), Need::Dense);
     }
     for (const NodeRef& input : node.inputs()) {
         use(node, *input, node.is<Concat>() ? new_site(false) : site, repeated);

@@ -29,8 +29,10 @@ public:
     std::span<Node* const> collect(std::span<Node* const> roots);
 
     /// Sets Marks::Plan::need, and gives the steps in an order in which they can run. A single
-    /// root's is the last.
-    std::span<const Step> plan(std::span<Node* const> roots, Need need);
+    /// root's is the last. They follow `preferred` where they can: if that is not empty, it has the
+    /// roots, and any other nodes of their graph.
+    std::span<const Step> plan(std::span<Node* const> roots, Need need,
+                               std::span<Node* const> preferred = {});
 
 private:
     using Site = Marks::Plan::Site;

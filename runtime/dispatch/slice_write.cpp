@@ -1,25 +1,11 @@
 #include "dispatch/slice_write.hpp"
 
+#include "dispatch/margins.hpp"
+
 #include <utility>
 
 namespace keel::graph {
 namespace {
-
-// Reading the very element that is being written is safe; reading one of its neighbours is not.
-bool reads_what_it_writes(const Node& base, const Launch& write) {
-    const Shape& extents = write.arguments.extents;
-    const kernels::Binding& output = write.arguments.outputs[0];
-    const Layout written{output.strides, output.offset};
-    for (std::size_t i = 0; i < write.sources.size(); ++i) {
-        if (write.sources[i] != &base) continue;
-        if (output.size > 0 || write.arguments.inputs[i].size > 0) return true;  // Indexed.
-        const Layout read{write.arguments.inputs[i].strides, write.arguments.inputs[i].offset};
-        if (read != written && may_overlap(base.shape(), {extents, read}, {extents, written})) {
-            return true;
-        }
-    }
-    return false;
-}
 
 // Where indices decide what is read or written, it may be anything.
 bool may_see(const Node& reader, const Node& update) {
@@ -45,11 +31,28 @@ bool collect_positions(const Node& gather, std::vector<NodeRef>& nodes) {
 
 }  // namespace
 
+bool reads_what_it_writes(const Node& base, const Launch& write) {
+    const Shape& extents = write.arguments.extents;
+    const kernels::Binding& output = write.arguments.outputs[0];
+    for (std::size_t i = 0; i < write.sources.size(); ++i) {
+        if (write.sources[i] != &base) continue;
+        const kernels::Binding& input = write.arguments.inputs[i];
+        if (output.size > 0 || input.size > 0) return true;  // Indexed.
+        if (input.offset == output.offset && input.strides == output.strides) continue;
+        const Layout read{input.strides, input.offset};
+        const Layout written{output.strides, output.offset};
+        if (may_overlap(base.shape(), {extents, read}, {extents, written})) return true;
+    }
+    return false;
+}
+
 std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& write,
                                                 const Liveness& liveness) {
     const Node& base = update.input(0);
     Node& value = update.input(1);
     if (!base.owns_buffer()) return std::nullopt;
+    // That takes one pass, where storing the value and copying it back takes two.
+    if (margins_of(update) && reads_what_it_writes(base, write)) return std::nullopt;
 
     std::vector<NodeRef> views = base.views();
     std::erase_if(views, [&](const NodeRef& view) { return liveness.dies(*view); });

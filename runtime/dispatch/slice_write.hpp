@@ -21,6 +21,10 @@ struct InPlaceWrite {
     std::vector<NodeRef> kept;
 };
 
+/// Whether `write`, a kernel with one output, may read an element of `base` that it writes at
+/// another point. Reading the very element that is being written is safe.
+bool reads_what_it_writes(const Node& base, const Launch& write);
+
 /// Gives nothing if the base is still wanted, or if copying it is cheaper than working round it.
 /// `write` is the kernel that writes the value, and `liveness` has the update as its output.
 std::optional<InPlaceWrite> plan_in_place_write(Node& update, const Launch& write,

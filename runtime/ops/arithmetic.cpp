@@ -8,7 +8,9 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <limits>
+#include <utility>
 
 namespace keel {
 namespace {
@@ -18,6 +20,45 @@ using kernels::Opcode;
 // NumPy does some arithmetic on bool in int8.
 DType as_number(DType dtype) noexcept {
     return dtype == bool_ ? int8 : dtype;
+}
+
+// The commonest call, and the one that needs no promotion, broadcast or check: the operands are
+// float32 or float64 arrays of one session, dtype and shape, or real numbers. Gives null
+// for any other.
+template <std::size_t Count>
+NodeRef of_like_floats(Opcode opcode, const std::array<const Operand*, Count>& operands) {
+    std::array<Node*, Count> nodes{};
+    const Node* model = nullptr;
+    for (std::size_t i = 0; i < Count; ++i) {
+        const Array* const array = operands[i]->array();
+        if (array == nullptr ? is_complex(operands[i]->scalar().dtype()) : !array->valid())
+            return {};
+        if (array == nullptr) continue;
+        nodes[i] = &node_of({}, *array);
+        if (model == nullptr) {
+            model = nodes[i];
+        } else if (nodes[i]->dtype() != model->dtype() || nodes[i]->engine() != model->engine() ||
+                   nodes[i]->shape() != model->shape()) {
+            return {};
+        }
+    }
+    if (model == nullptr || (model->dtype() != float32 && model->dtype() != float64)) return {};
+
+    const auto input = [&](std::size_t i) {
+        if (i >= Count) return NodeRef();
+        if (nodes[i] != nullptr) return NodeRef(*nodes[i]);
+        const auto number = operands[i]->scalar().template as<double>();
+        return graph::constant(
+            model->engine(), model->shape(),
+            model->dtype() == float64 ? Value::of(number) : Value::of(static_cast<float>(number)));
+    };
+    return graph::elementwise(opcode, model->dtype(), {input(0), input(1), input(2)});
+}
+
+template <typename Otherwise, std::same_as<Operand>... Each>
+Array apply_or(Opcode opcode, const Otherwise& otherwise, const Each&... operands) {
+    NodeRef node = of_like_floats<sizeof...(Each)>(opcode, {&operands...});
+    return node.get() != nullptr ? to_array(std::move(node)) : otherwise();
 }
 
 // For two bools, NumPy's sum and product are logic.
@@ -85,19 +126,25 @@ Array astype(const Array& x, DType dtype) {
 }
 
 Array add(Operand a, Operand b) {
-    return sum_or_product("add", Opcode::Add, Opcode::Or, a, b);
+    const auto in_general = [&] { return sum_or_product("add", Opcode::Add, Opcode::Or, a, b); };
+    return apply_or(Opcode::Add, in_general, a, b);
 }
 
 Array subtract(Operand a, Operand b) {
-    return apply_promoted("subtract", Opcode::Subtract, {a, b});
+    const auto in_general = [&] { return apply_promoted("subtract", Opcode::Subtract, {a, b}); };
+    return apply_or(Opcode::Subtract, in_general, a, b);
 }
 
 Array multiply(Operand a, Operand b) {
-    return sum_or_product("multiply", Opcode::Multiply, Opcode::And, a, b);
+    const auto in_general = [&] {
+        return sum_or_product("multiply", Opcode::Multiply, Opcode::And, a, b);
+    };
+    return apply_or(Opcode::Multiply, in_general, a, b);
 }
 
 Array divide(Operand a, Operand b) {
-    return true_divide("divide", a, b);
+    const auto in_general = [&] { return true_divide("divide", a, b); };
+    return apply_or(Opcode::Divide, in_general, a, b);
 }
 
 Array floor_divide(Operand a, Operand b) {
@@ -125,6 +172,9 @@ Array pow(Operand a, Operand b) {
 }
 
 Array fma(Operand a, Operand b, Operand c) {
+    if (NodeRef node = of_like_floats<3>(Opcode::Fma, {&a, &b, &c}); node.get() != nullptr) {
+        return to_array(std::move(node));
+    }
     const std::array list{a, b, c};
     const Operands operands("fma", list);
     const DType dtype = operands.dtype();

@@ -10,6 +10,7 @@
 #include <keel/operators.hpp>
 
 #include <array>
+#include <utility>
 
 namespace keel {
 namespace {
@@ -25,7 +26,7 @@ void check_kind(std::string_view function, DType result, DType target) {
     }
 }
 
-Array& rebind(std::string_view function, Array& target, const Array& result) {
+Array& rebind(std::string_view function, Array& target, Array result) {
     const Node& old = node_of(function, target);
     const Node& value = node_of(function, result);
     if (value.shape() != old.shape()) {
@@ -33,11 +34,13 @@ Array& rebind(std::string_view function, Array& target, const Array& result) {
              function, value.shape(), old.shape());
     }
     check_kind(function, value.dtype(), old.dtype());
-    return target = astype(result, old.dtype());
+    if (value.dtype() != old.dtype()) result = astype(result, old.dtype());
+    return target = std::move(result);
 }
 
 // As in NumPy, a value may have more axes than the slice if the extra ones have size 1.
 NodeRef fit_to_slice(std::string_view function, NodeRef value, const Shape& slice) {
+    if (value->shape() == slice) return value;
     Shape shape;
     std::size_t left = value->shape().size();
     for (const std::int64_t size : value->shape()) {
@@ -48,6 +51,17 @@ NodeRef fit_to_slice(std::string_view function, NodeRef value, const Shape& slic
              function, value->shape(), slice);
     }
     return graph::broadcast(graph::reshape(std::move(value), shape), slice);
+}
+
+NodeRef fitted(std::string_view function, Operand value, const Node& base, const Shape& shape) {
+    if (value.array() == nullptr) {
+        return graph::constant(base.engine(), shape,
+                               checked_value(function, value.scalar(), base.dtype()));
+    }
+    NodeRef values = node_in(function, *value.array(), base.engine());
+    if (values->dtype() != base.dtype())
+        values = converted(function, std::move(values), base.dtype());
+    return fit_to_slice(function, std::move(values), shape);
 }
 
 /// One statement with Array::at. Each member gives the array as it is afterwards.
@@ -109,27 +123,40 @@ private:
     Operand value_;
 };
 
+// Such a write is an Update as it stands, and loops make many of them.
+bool is_plain(const Array& target, std::span<const Index> subscript) {
+    return is_basic(subscript) && !node_of("at", target).is<graph::View>();
+}
+
 void modify(Array& target, std::span<const Index> subscript, InPlace operation, Operand value) {
-    target = Write(target, subscript, value).modify(operation);
+    if (!is_plain(target, subscript)) {
+        target = Write(target, subscript, value).modify(operation);
+        return;
+    }
+    Node& base = node_of("at", target);
+    const Subscripted part = apply_subscript("at", base.shape(), subscript);
+    Array changed = to_array(graph::view(NodeRef(base), part.shape, part.layout));
+    operation(changed, value);
+    target = to_array(graph::update(NodeRef(base), part.layout, NodeRef(node_of("at", changed))));
 }
 
 }  // namespace
 
 Array fitted_values(std::string_view function, Operand value, const Array& target,
                     const Shape& shape) {
-    const Node& base = node_of(function, target);
-    if (value.array() == nullptr) {
-        return to_array(graph::constant(base.engine(), shape,
-                                        checked_value(function, value.scalar(), base.dtype())));
-    }
-    NodeRef values =
-        converted(function, node_in(function, *value.array(), base.engine()), base.dtype());
-    return to_array(fit_to_slice(function, std::move(values), shape));
+    return to_array(fitted(function, value, node_of(function, target), shape));
 }
 
 // NOLINTNEXTLINE(misc-unconventional-assign-operator)
 void SliceWriter::operator=(Operand value) && {
-    *target_ = Write(*target_, subscript_, value).assign();
+    if (!is_plain(*target_, subscript_)) {
+        *target_ = Write(*target_, subscript_, value).assign();
+        return;
+    }
+    Node& base = node_of("at", *target_);
+    const Subscripted part = apply_subscript("at", base.shape(), subscript_);
+    *target_ =
+        to_array(graph::update(NodeRef(base), part.layout, fitted("at", value, base, part.shape)));
 }
 
 void SliceWriter::add(Operand value) && {

@@ -48,7 +48,11 @@ struct IndicesAlong {
 }  // namespace
 
 Array Array::operator()(std::span<const Index> subscript) const {
-    return Selection("index", *this, subscript, CheckReport::AtEveryRead).read();
+    if (!is_basic(subscript))
+        return Selection("index", *this, subscript, CheckReport::AtEveryRead).read();
+    Node& node = node_of("index", *this);
+    const Subscripted part = apply_subscript("index", node.shape(), subscript);
+    return to_array(graph::view(NodeRef(node), part.shape, part.layout));
 }
 
 Array take(const Array& x, const Array& indices, OptionalAxis axis) {

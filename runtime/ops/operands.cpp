@@ -1,6 +1,5 @@
 #include "ops/operands.hpp"
 
-#include "base/convert.hpp"
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
@@ -33,10 +32,6 @@ std::string_view describe(OpcodeTraits::Takes takes) noexcept {
 }  // namespace
 
 Value checked_value(std::string_view function, Scalar scalar, DType dtype) {
-    if (scalar.dtype() == float64 && dtype == float64) return Value::of(scalar.as<double>());
-    if (scalar.dtype() == float64 && dtype == float32) {
-        return Value::of(convert<float>(scalar.as<double>()));
-    }
     if (!fits(scalar, dtype)) {
         fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : StatusCode::InvalidArgument,
              "{}: {} does not fit in {}", function, to_string(scalar), dtype);

@@ -150,28 +150,13 @@ TEST_CASE("a long chain of complex functions is cut into kernels of bounded size
 TEST_CASE("keeping a small part of each of many sorts and scans does not keep them all") {
     // All of them would take 72 MB.
     const Session::Scope scope(Session({.device = "cpu", .threads = 2, .memory_limit = 16 << 20}));
+    const bool both_results_use_x = GENERATE(false, true);
     std::vector<Array> parts;
     Array total = zeros({}, float32);
     for (int round = 0; round < 60; ++round) {
         const Array x = arange(100'001, float32) + round;
         parts.insert(parts.end(), {median(x), sort(x)(0), cumulative_sum(x)(0)});
-        total += cumulative_sum(arange(100'001, float32) + round)(0);
-    }
-    CHECK(stack(parts)(slice(-3, {})).to_vector<float>() == std::vector<float>{50'059, 59, 59});
-    CHECK(total.item<float>() == 1770);
-}
-
-// A known fault, which docs/performance.md lists: both results draw on each `x`.
-TEST_CASE("two unread results do not keep all of the large arrays that they share",
-          "[!shouldfail]") {
-    // All of them would take 72 MB.
-    const Session::Scope scope(Session({.device = "cpu", .threads = 2, .memory_limit = 16 << 20}));
-    std::vector<Array> parts;
-    Array total = zeros({}, float32);
-    for (int round = 0; round < 60; ++round) {
-        const Array x = arange(100'001, float32) + round;
-        parts.insert(parts.end(), {median(x), sort(x)(0), cumulative_sum(x)(0)});
-        total += cumulative_sum(x)(0);
+        total += cumulative_sum(both_results_use_x ? x : arange(100'001, float32) + round)(0);
     }
     CHECK(stack(parts)(slice(-3, {})).to_vector<float>() == std::vector<float>{50'059, 59, 59});
     CHECK(total.item<float>() == 1770);
