@@ -31,7 +31,8 @@ std::vector<std::int64_t> sort_values(std::vector<double>& values, bool descendi
     const std::vector<double> given = values;
     std::vector<std::int64_t> order(values.size());
     std::iota(order.begin(), order.end(), std::int64_t{0});
-    std::ranges::stable_sort(order, [&](std::int64_t i, std::int64_t j) {
+    std::ranges::sort(order, [&](std::int64_t i, std::int64_t j) {
+        if (given[i] == given[j]) return i < j;
         return descending ? given[j] < given[i] : given[i] < given[j];
     });
     std::ranges::transform(order, values.begin(), [&](std::int64_t i) { return given[i]; });
