@@ -28,6 +28,9 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/sessions.cpp
   bindings/subscripts.cpp)
 keel_target(keel_python)
+# nanobind asks for small code, but these run once for each operator and subscript.
+set_source_files_properties(bindings/array.cpp bindings/operators.cpp bindings/subscripts.cpp
+  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
 # For the table of dtypes and DLPack's structures, which need no code.
 keel_inner_includes(keel_python)
 target_include_directories(keel_python PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

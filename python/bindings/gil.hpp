@@ -43,16 +43,8 @@ std::invoke_result_t<const Work&> without_gil(const Work& work) {
     return work();
 }
 
-/// Whether Python has no other thread. Needs the GIL.
+/// Whether Python has no other thread. Work that seldom does more than build a node then keeps the
+/// GIL, since releasing it would take longer. Needs the GIL.
 bool is_only_thread() noexcept;
-
-/// As without_gil(), for work that seldom does more than build a node, and so takes less time than
-/// releasing the GIL. It keeps that if there is no other thread.
-template <typename Work>
-std::invoke_result_t<const Work&> briefly(const Work& work) {
-    if (!is_only_thread()) return without_gil(work);
-    const RunsDeferred afterwards;
-    return work();
-}
 
 }  // namespace keel::python

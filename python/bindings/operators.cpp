@@ -67,9 +67,7 @@ PyObject* apply(InPlace operation, PyObject* self, PyObject* other) {
 
 template <Array (*Operation)(const Array&)>
 PyObject* unary(PyObject* self) {
-    return guarded([&] {
-        return to_python(briefly([x = variable_of(self)->value()] { return Operation(x); }));
-    });
+    return guarded([&] { return to_python(variable_of(self)->derive(Operation)); });
 }
 
 template <Binary Operation, HugeInteger Huge = HugeInteger::Overflows>

@@ -8,11 +8,12 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <vector>
 
 namespace keel::python {
 namespace {
 
-using Subscript = std::vector<Index>;
 using Write = void (SliceWriter::*)(Operand) &&;
 
 // As in Python, an int beyond 64 bits is clipped.
@@ -64,19 +65,24 @@ Index index_of(const Call& call, nb::handle entry) {
     return slice(slice_part(parts->start), slice_part(parts->stop), slice_part(parts->step));
 }
 
-Subscript subscript_of(const Call& call, nb::handle key) {
-    if (!PyTuple_Check(key.ptr())) return {index_of(call, key)};
-    const auto entries = nb::borrow<nb::tuple>(key);
-    Subscript subscript;
-    subscript.reserve(entries.size());
+// Calls `use` with the key's indices. One or two, as most keys have, need no memory from the heap.
+template <typename Use>
+nb::object with_subscript(const Call& call, nb::handle key, const Use& use) {
+    if (!PyTuple_Check(key.ptr())) return use(std::array{index_of(call, key)});
     int ellipses = 0;
-    for (const nb::handle entry : entries) {
+    const auto index_at = [&](Py_ssize_t place) {
+        const nb::handle entry = PyTuple_GET_ITEM(key.ptr(), place);
         if (entry.is(Py_Ellipsis) && ++ellipses > 1) {
             fail(PyExc_IndexError, "%s: a subscript can have only one ellipsis", call.function());
         }
-        subscript.push_back(index_of(call, entry));
-    }
-    return subscript;
+        return index_of(call, entry);
+    };
+    const Py_ssize_t count = PyTuple_GET_SIZE(key.ptr());
+    if (count == 2) return use(std::array{index_at(0), index_at(1)});
+    std::vector<Index> subscript;
+    subscript.reserve(static_cast<std::size_t>(count));
+    for (Py_ssize_t place = 0; place < count; ++place) subscript.push_back(index_at(place));
+    return use(subscript);
 }
 
 // As in NumPy, the numbers in a list that is assigned must fit the array's dtype.
@@ -92,17 +98,20 @@ template <Write Member, bool IsAssignment = false>
 nb::object write(const Call& call) {
     Variable* const variable = variable_of(call.argument(0));
     if (variable == nullptr) fail(PyExc_TypeError, "%s: takes a keel.Array", call.function());
-    const Subscript subscript = subscript_of(call, call.argument(1));
-    const HeldOperand value = values_of(call, IsAssignment);
-    variable->rebind([&](Array& target) { (target.at(std::span(subscript)).*Member)(value); });
-    return nb::none();
+    return with_subscript(call, call.argument(1), [&](std::span<const Index> subscript) {
+        const HeldOperand value = values_of(call, IsAssignment);
+        variable->rebind([&](Array& target) { (target.at(subscript).*Member)(value); });
+        return nb::none();
+    });
 }
 
 PyObject* get_item(PyObject* self, PyObject* key) {
     return guarded([&] {
-        const Subscript subscript = subscript_of(Call("index", {&self, 1}), key);
-        const Array x = variable_of(self)->value();
-        return to_python(briefly([&] { return x(std::span(subscript)); }));
+        return with_subscript(
+            Call("index", {&self, 1}), key, [&](std::span<const Index> subscript) {
+                return to_python(
+                    variable_of(self)->derive([&](const Array& x) { return x(subscript); }));
+            });
     });
 }
 

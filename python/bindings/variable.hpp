@@ -39,7 +39,15 @@ public:
         return value_;
     }
 
-    /// Calls `change` on the value, as briefly() would. If that throws, the value must stay.
+    /// Returns `function(value)`. Here and in rebind(), other threads may have the GIL meanwhile.
+    template <typename Function>
+    Array derive(const Function& function) const {
+        if (!is_only_thread()) return without_gil([&, x = value()] { return function(x); });
+        const RunsDeferred afterwards;
+        return function(current());
+    }
+
+    /// Calls `change` on the value. If that throws, it must leave the value as it was.
     template <typename Change>
     void rebind(const Change& change) {
         if (is_only_thread()) {
