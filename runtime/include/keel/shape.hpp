@@ -146,7 +146,7 @@ public:
     Axes(T... axes) : list_(axes...), all_(false) {}
 
     template <IntegerRange Range>
-    Axes(const Range& axes) : list_(axes), all_(false) {}
+    Axes(const Range& axes) : list_(axes), all_(false) {}  // NOLINT(modernize-pass-by-value)
 
     bool all() const noexcept { return all_; }
     const Dims& list() const noexcept { return list_; }
