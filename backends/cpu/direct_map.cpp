@@ -98,12 +98,16 @@ void DirectMap::run(const kernels::Arguments& arguments, Interval points,
         };
         std::array<Stream, most_tiles> streams;
         std::size_t count = 0;
-        for_each_stream(program_, arguments,
-                        [&](auto tile, const kernels::Binding& binding, std::int64_t width) {
-                            tiles[tile] =
-                                address(binding.memory) + (offset_of(binding, rows.origin) * width);
-                            streams[count++] = {&tiles[tile], binding.strides[-2] * width};
-                        });
+        const auto add_stream = [&](auto tile, const kernels::Binding& binding,
+                                    std::int64_t width) {
+            tiles[tile] = address(binding.memory) + (offset_of(binding, rows.origin) * width);
+            streams[count++] = {&tiles[tile], binding.strides[-2] * width};
+        };
+        for_each_stream(program_, arguments, add_stream);
+        for (const TileProgram::Invariant& invariant : program_.invariants) {
+            if (invariant.source != TileProgram::Invariant::Source::UniformInput) continue;
+            add_stream(invariant.tile, arguments.inputs[invariant.number], invariant.width);
+        }
         for (std::int64_t left = rows.rows;;) {
             (*loop_)(tiles.data(), rows.columns, bypass_cache);
             if (--left == 0) break;

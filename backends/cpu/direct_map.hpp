@@ -18,7 +18,10 @@ public:
     /// Whether the program is of that kind, and every operand has contiguous rows of some length.
     bool suits(const kernels::Arguments& arguments) const noexcept;
 
-    /// Takes these points, in row-major order. `bypass_cache` is as for a MachineLoop.
+    const TileProgram& program() const noexcept { return program_; }
+
+    /// Takes these points, in row-major order. A Uniform input need be so only along each row.
+    /// `bypass_cache` is as for a MachineLoop.
     void run(const kernels::Arguments& arguments, Interval points,
              bool bypass_cache) const noexcept;
 

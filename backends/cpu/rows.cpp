@@ -24,6 +24,8 @@ using kernels::Binding;
 
 // Longer rows have tiles to themselves, in which a per-row value is a scalar.
 constexpr std::int64_t short_row = 128;
+// Machine code needs no tiles, and takes rows one by one from a shorter length on.
+constexpr std::int64_t longest_stacked_direct = 31;
 // A row this short would not fill a vector, so vectors lie across the rows to fold them.
 constexpr std::int64_t longest_folded_across = std::int64_t{2} * max_folded_rows;
 
@@ -61,8 +63,8 @@ const TileProgram* find_bypassing(const RowsProgram& program, const Geometry& ge
     return pays ? &last : nullptr;
 }
 
-/// Runs blocks on one thread.
-class Worker {
+/// Runs blocks on one thread. It shares no cache line with its neighbours.
+class alignas(128) Worker {
 public:
     /// Apart from what its interpreters need, which comes after that.
     static std::int64_t buffer_bytes(const RowsProgram& program, const Geometry& geometry) {
@@ -82,7 +84,9 @@ public:
           transposed_(memory),
           tiles_(memory + geometry.transposed_bytes()) {
         std::vector<Binding>& all = operands_.inputs;
-        all.reserve(arguments.inputs.size() + arguments.outputs.size() + program.buffers.size());
+        constexpr std::size_t padding = 2;
+        all.reserve(arguments.inputs.size() + arguments.outputs.size() + program.buffers.size() +
+                    padding);
         all.insert(all.end(), arguments.inputs.begin(), arguments.inputs.end());
         all.insert(all.end(), arguments.outputs.begin(), arguments.outputs.end());
         operands_.outputs.reserve(all.capacity());
@@ -109,13 +113,25 @@ private:
         for (const RowsProgram::Stage& stage : program_.stages) {
             start_buffers_at(block.begin);
             run_map(stage.rows, geometry_.kept, block);
-            if (geometry_.length <= short_row) {
-                run_map(stage.points, {0, geometry_.row.last},
-                        {block.begin * geometry_.length, block.end * geometry_.length});
+            const Interval points{block.begin * geometry_.length, block.end * geometry_.length};
+            bind_results(stage.points);
+            const bool is_direct = geometry_.length > longest_stacked_direct &&
+                                   geometry_.kept.rank() > 0 && geometry_.row.rank() == 1 &&
+                                   stage.direct.suits(operands_);
+            if (is_direct) {
+                stage.direct.run(operands_, points, &stage.along_row == bypassing_);
+            } else if (geometry_.length <= short_row) {
+                run_map(stage.points, {0, geometry_.row.last}, points);
             } else {
                 run_row_by_row(stage, block);
             }
-            for (const RowsProgram::Fold& fold : stage.folds) run_fold(fold, block);
+            for (const RowsProgram::Fold& fold : stage.folds) {
+                const int done =
+                    is_direct && fold.result
+                        ? stage.direct.program().outputs[*fold.result].terms_per_element
+                        : 1;
+                run_fold(fold, block, divide_rounding_up(geometry_.length, done));
+            }
         }
     }
 
@@ -149,31 +165,25 @@ private:
 
     void run_row_by_row(const RowsProgram::Stage& stage, Interval block) noexcept {
         if (stage.points.results.empty()) return;
-        bind_results(stage.points);
-        const bool is_direct = geometry_.row.rank() == 1 && stage.direct.suits(operands_);
         for (std::int64_t row = block.begin; row < block.end; ++row) {
             // A Uniform input is read at its offset.
             for (const RowsProgram::Buffer& buffer : program_.buffers) {
                 if (buffer.per_row) operands_.inputs[buffer.operand].offset = row - block.begin;
             }
-            if (is_direct) {
-                const Interval points{row * geometry_.length, (row + 1) * geometry_.length};
-                stage.direct.run(operands_, points, &stage.along_row == bypassing_);
-            } else {
-                geometry_.kept.locate(operands_.extents, row, point_);
-                run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
-            }
+            geometry_.kept.locate(operands_.extents, row, point_);
+            run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
         }
     }
 
-    void run_fold(const RowsProgram::Fold& fold, Interval block) noexcept {
+    // The first `count` of each row's places hold its terms.
+    void run_fold(const RowsProgram::Fold& fold, Interval block, std::int64_t count) noexcept {
         const std::int64_t length = geometry_.length;
         const Binding& source = operands_.inputs[fold.terms];
         const std::byte* const terms =
             address(source.memory) + ((source.offset + (block.begin * length)) * fold.width);
         std::byte* const totals = address(operands_.inputs[fold.totals].memory);
         if (length > longest_folded_across || block.size() < length) {
-            fold.loops.runs(totals, terms, length, block.size(), length);
+            fold.loops.runs(totals, terms, count, block.size(), length);
             return;
         }
 

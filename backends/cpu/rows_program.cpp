@@ -101,6 +101,7 @@ private:
     void add_points(const RowStage& stage, RowsProgram::Stage& out) {
         std::vector<Store> stores = stores_to(stage.point_outputs);
         for (const ValueId value : stage.kept) stores.push_back({value, buffer_of(value)});
+        const std::size_t shared_stores = stores.size();
         for (const ValueId total : stage.combinations) {
             const Instruction& combination = code_[total];
             const DType dtype = combination.dtype;
@@ -119,8 +120,26 @@ private:
         for (const RowsProgram::Buffer& buffer : out_.buffers) {
             if (buffer.per_row) along_row[buffer.operand].access = Access::Uniform;
         }
-        out.along_row = compile_tiles(program, along_row, loops_, RowsProgram::block_points);
-        out.direct = DirectMap(out.along_row, loops_);
+        out.along_row =
+            compile_tiles(program, along_row, loops_, {.lookahead = RowsProgram::block_points});
+
+        // The stores after the shared ones are there for the folds alone.
+        std::vector<ValueId> summed;
+        for (std::size_t i = 0; i < out.folds.size(); ++i) {
+            const auto store = std::ranges::find(stores, out.folds[i].terms, &Store::operand);
+            const auto result = static_cast<std::size_t>(store - stores.begin());
+            if (store == stores.end() || result < shared_stores) continue;
+            const bool is_alone =
+                std::ranges::count(out.folds, store->operand, &RowsProgram::Fold::terms) == 1 &&
+                std::ranges::count(program.results, program.results[result]) == 1;
+            if (code_[stage.combinations[i]].opcode != Opcode::RowSum || !is_alone) continue;
+            summed.push_back(program.results[result]);
+            out.folds[i].result = result;
+        }
+        out.direct = DirectMap(summed.empty() ? out.along_row
+                                              : compile_tiles(program, along_row, loops_,
+                                                              {RowsProgram::block_points, summed}),
+                               loops_);
     }
 
     void add_rows(const RowStage& stage, RowsProgram::Stage& out) {
@@ -155,8 +174,9 @@ private:
     }
 
     RowsProgram::Map map_of(const kernels::Program& program, std::span<const Store> stores) const {
-        RowsProgram::Map map{compile_tiles(program, operands_, loops_, RowsProgram::block_points),
-                             {}};
+        RowsProgram::Map map{
+            compile_tiles(program, operands_, loops_, {.lookahead = RowsProgram::block_points}),
+            {}};
         for (const Store& store : stores) map.results.push_back(store.operand);
         return map;
     }

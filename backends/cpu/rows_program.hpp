@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace keel::cpu {
@@ -40,6 +41,8 @@ struct RowsProgram {
         std::int64_t width;
         std::size_t terms;
         std::size_t totals;
+        /// Which result of the stage's `direct` map has the terms, if that may begin their sum.
+        std::optional<std::size_t> result{};
     };
 
     /// As in kernels::RowStage.

@@ -22,11 +22,11 @@ using TileId = TileProgram::TileId;
 class Compiler {
 public:
     Compiler(const kernels::Program& program, const std::vector<kernels::Parameter>& parameters,
-             const Loops& loops, const Generator* generator, std::int64_t lookahead)
+             const Loops& loops, const Generator* generator, const TileOptions& options)
         : program_(program),
           loops_(loops),
           generator_(generator),
-          lookahead_(lookahead),
+          options_(options),
           tiles_(program, parameters, loops, out_),
           chains_(program, loops, tiles_, out_) {
         if (generator != nullptr) passages_.emplace(program, *generator, tiles_);
@@ -50,8 +50,9 @@ public:
             rest = rest.subspan(add_step(rest));
         }
         chains_.end();
+        if (is_refused_) return std::nullopt;
         finish_outputs();
-        return is_refused_ ? std::nullopt : std::optional(std::move(out_));
+        return std::move(out_);
     }
 
 private:
@@ -84,6 +85,8 @@ private:
             const bool is_repeat = std::ranges::count(std::span(results).first(i), results[i]) > 0;
             out_.outputs[i].tile = tiles_.whole_tile(results[i]);
             out_.outputs[i].is_written_in_place = tiles_.is_final(results[i]) && !is_repeat;
+            if (std::ranges::count(summed_, results[i]) > 0)
+                out_.outputs[i].terms_per_element = out_.steps[0].machine->terms_per_sum();
         }
     }
 
@@ -106,13 +109,32 @@ private:
     void add_machine_loop(Passage passage, bool is_last) {
         // A loop that does little but read many streams has enough requests under way.
         const std::size_t streams = passage.prefetched_tiles.size();
-        if (lookahead_ == 0 && is_last && out_.steps.empty() && streams > 3 &&
+        if (options_.lookahead == 0 && is_last && out_.steps.empty() && streams > 3 &&
             out_.cost < 5 * static_cast<std::int64_t>(streams)) {
             passage.prefetched_tiles.clear();
         }
-        passage.prefetch_distance = lookahead_ > 0 ? lookahead_ * passage.width : prefetch_distance;
+        passage.prefetch_distance =
+            options_.lookahead > 0 ? options_.lookahead * passage.width : prefetch_distance;
+        if (is_last && out_.steps.empty()) begin_sums(passage);
         out_.steps.push_back({.machine = generator_->generate(passage)});
         is_refused_ = is_refused_ || !out_.steps.back().machine;
+    }
+
+    void begin_sums(Passage& passage) {
+        Passage summing = passage;
+        for (Passage::Store& store : summing.stores) {
+            const auto result = std::ranges::find_if(options_.summed, [&](ValueId id) {
+                return tiles_.tile(id) == store.tile && is_float(program_.code[id].dtype);
+            });
+            if (result == options_.summed.end()) continue;
+            store.is_summed = true;
+            summed_.push_back(*result);
+        }
+        if (!summed_.empty() && generator_->fits(summing)) {
+            passage = std::move(summing);
+        } else {
+            summed_.clear();
+        }
     }
 
     TileId add_table(const Instruction& gather) {
@@ -168,11 +190,12 @@ private:
     const kernels::Program& program_;
     const Loops& loops_;
     const Generator* generator_;
-    std::int64_t lookahead_;
+    TileOptions options_;
     TileProgram out_;
     TileTable tiles_;
     ChainBuilder chains_;
     std::optional<PassageBuilder> passages_;
+    std::vector<ValueId> summed_;
     bool is_refused_ = false;
 };
 
@@ -180,10 +203,10 @@ private:
 
 TileProgram compile_tiles(const kernels::Program& program,
                           const std::vector<kernels::Parameter>& inputs, const Loops& loops,
-                          std::int64_t lookahead) {
+                          const TileOptions& options) {
     for (const Generator* generator = loops.generator;; generator = nullptr) {
         std::optional<TileProgram> compiled =
-            Compiler(program, inputs, loops, generator, lookahead).compile();
+            Compiler(program, inputs, loops, generator, options).compile();
         if (compiled) return *std::move(compiled);
     }
 }

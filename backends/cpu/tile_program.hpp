@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace keel::cpu {
@@ -64,6 +65,7 @@ struct TileProgram {
         CopyLoops copy{};
         /// Its tile is written only once every input has been read, so it may be the output itself.
         bool is_written_in_place = false;
+        int terms_per_element = 1;  ///< More, if each is the sum of so many neighbours.
     };
 
     std::vector<Input> inputs;
@@ -77,10 +79,17 @@ struct TileProgram {
     std::int64_t cost = 0;       ///< Rough time for an element, in additions.
 };
 
-/// `program` must be simplified, and `inputs` are those of its kernel. Machine code asks for what
-/// lies `lookahead` elements further on in its operands, or by default about a tile further.
+struct TileOptions {
+    /// How many elements ahead machine code asks for its operands. By default about a tile.
+    std::int64_t lookahead = 0;
+    /// The results, each occurring once, that will only be summed. A program that is one machine
+    /// loop then begins those sums, as its outputs say, and can be run only by a DirectMap.
+    std::span<const kernels::ValueId> summed{};
+};
+
+/// `program` must be simplified, and `inputs` are those of its kernel.
 TileProgram compile_tiles(const kernels::Program& program,
                           const std::vector<kernels::Parameter>& inputs, const Loops& loops,
-                          std::int64_t lookahead = 0);
+                          const TileOptions& options = {});
 
 }  // namespace keel::cpu

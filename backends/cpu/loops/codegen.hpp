@@ -18,6 +18,10 @@ struct Passage {
     struct Store {
         kernels::ValueId value;
         std::uint16_t tile;
+        /// For floats that are only to be summed: the tile gets the sums of each
+        /// MachineLoop::terms_per_sum() neighbours, by the contract's tree. Up to a vector beyond
+        /// those is overwritten.
+        bool is_summed = false;
     };
 
     std::int64_t width = 0;
@@ -41,9 +45,13 @@ public:
         entry_(tiles, count, bypass_cache ? 1 : 0);
     }
 
+    /// 1, 2 or 4.
+    int terms_per_sum() const noexcept { return terms_per_sum_; }
+
 protected:
     using Entry = void (*)(const void* const* tiles, std::int64_t count, std::int64_t bypass_cache);
     Entry entry_ = nullptr;
+    int terms_per_sum_ = 1;
 };
 
 struct Generator {

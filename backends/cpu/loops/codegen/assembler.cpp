@@ -1,6 +1,6 @@
 #include "backends/cpu/loops/codegen/assembler.hpp"
 
-#include <xbyak/xbyak.h>
+#include "backends/cpu/loops/codegen/instructions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,6 @@
 namespace keel::cpu::codegen {
 namespace {
 
-constexpr bool has_avx512 = vector_bytes == 64;
-using Register = std::conditional_t<has_avx512, Xbyak::Zmm, Xbyak::Ymm>;
-
 /// Which elements one trip through the steps takes.
 enum class Trip : std::uint8_t {
     Whole,      ///< Registers::unroll vectors.
@@ -20,15 +17,15 @@ enum class Trip : std::uint8_t {
     Partial,    ///< One vector or less.
 };
 
-class Assembler : public Xbyak::CodeGenerator {
+class Assembler : public InstructionWriter {
 public:
     Assembler(const Passage& passage, const VectorCode& code, const Registers& registers,
               std::vector<std::uint8_t>& text)
-        : CodeGenerator(text.size(), text.data()),
+        : InstructionWriter(text, passage.width == 8),
           passage_(passage),
           code_(code),
           registers_(registers),
-          wide_(passage.width == 8),
+          terms_per_sum_(terms_per_sum(passage, registers)),
           first_store_(code.size() - passage.stores.size()) {
         setDefaultJmpNEAR(true);
         write_function();
@@ -50,7 +47,9 @@ private:
         xor_(at_, at_);
         mov(stop_, pointer_to(passage_.stores[0].tile));
         neg(stop_);
-        and_(stop_, vector_bytes - 1);
+        // Sums must start at the first element.
+        const bool sums = std::ranges::any_of(passage_.stores, &Passage::Store::is_summed);
+        and_(stop_, sums ? 0 : vector_bytes - 1);
         cmp(end_, trip_bytes());
         cmovl(stop_, end_);
 
@@ -78,7 +77,7 @@ private:
         mov(eax, vector_bytes);
         cmp(length_, rax);
         cmovg(length_, rax);
-        if constexpr (has_avx512) {
+        if constexpr (has_masks) {
             mov(mask_, length_);
             shr(mask_, 2);
             mov(eax, -1);
@@ -126,6 +125,17 @@ private:
         for (const VectorStep& step : code_) {
             if (step.op == VectorOp::Constant) dq(step.detail);
         }
+        L(negative_zero_);
+        dq(std::uint64_t{1} << ((8 * passage_.width) - 1));
+
+        // For each word of the sums in order, where write_pair_sums() leaves it.
+        L(order_of_sums_);
+        const int words = 4 / terms_per_sum_;
+        for (int source = 0; source < terms_per_sum_; ++source) {
+            for (int i = 0; i < words * vector_bytes / 16; ++i) {
+                dd((i / words * 4) + (source * words) + (i % words));
+            }
+        }
     }
 
     void write_steps(std::size_t first, std::size_t last, Trip trip) {
@@ -144,20 +154,22 @@ private:
             firsts[i] = scratch++;
             fetch_invariant(Register(firsts[i]), step.operands[i]);
         }
-        if (step.op <= VectorOp::Store) mov(rax, pointer_to(step.detail));
+        if (step.op <= VectorOp::StoreSums) mov(rax, pointer_to(step.detail));
 
         for (int copy = 0; copy < (trip == Trip::Partial ? 1 : registers_.unroll); ++copy) {
-            const auto operand = [&](std::size_t i) {
+            const auto operand = [&](std::size_t i, int later = 0) {
                 const bool varies = i < step.arity && !code_[step.operands[i]].is_invariant();
-                return Register(firsts[i] + (varies ? copy : 0));
+                return Register(firsts[i] + (varies ? copy + later : 0));
             };
-            if (step.op == VectorOp::Store) {
+            const Register result(std::max(registers_.of[index], 0) + copy);
+            if (step.op == VectorOp::StoreSums) {
+                const auto term = [&](int i) { return operand(0, i % terms_per_sum_); };
+                if (copy % terms_per_sum_ == 0)
+                    write_sums({term(0), term(1), term(2), term(3)}, copy, trip);
+            } else if (step.op == VectorOp::Store) {
                 const bool is_cached = trip == Trip::Bypassing && index != first_store_;
                 write_store(step, operand(0), copy, is_cached ? Trip::Whole : trip);
-                continue;
-            }
-            const Register result(registers_.of[index] + copy);
-            if (step.op == VectorOp::Load) {
+            } else if (step.op == VectorOp::Load) {
                 write_load(step, result, copy, trip);
             } else if (step.op == VectorOp::Choose) {
                 write_choice(static_cast<Test>(step.detail), result,
@@ -173,28 +185,25 @@ private:
     }
 
     void fetch_invariant(const Register& to, std::size_t index) {
-        const auto broadcast = [&](const Xbyak::Address& from) {
-            wide_ ? vbroadcastsd(to, from) : vbroadcastss(to, from);
-        };
         if (code_[index].op == VectorOp::Broadcast) {
             mov(rax, pointer_to(code_[index].detail));
-            broadcast(ptr[rax]);
+            write_broadcast(to, ptr[rax]);
             return;
         }
         const auto earlier =
             std::ranges::count(std::span(code_).first(index), VectorOp::Constant, &VectorStep::op);
-        broadcast(ptr[rip + constants_ + static_cast<int>(vector_bytes + (8 * earlier))]);
+        write_broadcast(to, ptr[rip + constants_ + static_cast<int>(vector_bytes + (8 * earlier))]);
     }
 
     void write_load(const VectorStep& step, const Register& to, int copy, Trip trip) {
         if (trip != Trip::Partial) {
             write_prefetch(step, copy);
             vmovups(to, element(copy));
-        } else if constexpr (has_avx512) {
+        } else if constexpr (has_masks) {
             vmovups(to | k2 | T_z, element(0));
         } else {
-            vmovups(spare_, ptr[mask_]);
-            vmaskmovps(to, spare_, element(0));
+            vmovups(spare(), ptr[mask_]);
+            vmaskmovps(to, spare(), element(0));
         }
     }
 
@@ -204,100 +213,51 @@ private:
         } else if (trip == Trip::Whole) {
             write_prefetch(step, copy);
             vmovups(element(copy), from);
-        } else if constexpr (has_avx512) {
+        } else if constexpr (has_masks) {
             vmovups(element(0) | k2, from);
         } else {
-            vmovups(spare_, ptr[mask_]);
-            vmaskmovps(element(0), spare_, from);
+            vmovups(spare(), ptr[mask_]);
+            vmaskmovps(element(0), spare(), from);
         }
+    }
+
+    void write_sums(std::array<Register, 4> terms, int copy, Trip trip) {
+        // The last may hold the terms, which are then all the same.
+        const Register first(registers_.first_scratch + 1);
+        const Register second(registers_.first_scratch + 2);
+        const Register last(registers_.first_scratch);
+        if (trip == Trip::Partial) {
+            write_broadcast(first, ptr[rip + negative_zero_]);
+            if constexpr (has_masks) {
+                vblendmps(last | k2, first, terms[0]);
+            } else {
+                vmovups(spare(), ptr[mask_]);
+                vblendvps(last, first, terms[0], spare());
+            }
+            terms.fill(last);
+        }
+        Register sums = terms[0];
+        if (terms_per_sum_ >= 2) {
+            write_pair_sums(first, terms[0], terms[1], second);
+            sums = first;
+        }
+        if (terms_per_sum_ == 4) {
+            write_pair_sums(second, terms[2], terms[3], last);
+            write_pair_sums(last, first, second, first);
+            sums = last;
+        }
+        vmovups(second, ptr[rip + order_of_sums_]);
+        vpermps(second, second, sums);
+        mov(r11, at_);
+        shr(r11, std::countr_zero(static_cast<unsigned>(terms_per_sum_)));
+        vmovups(ptr[rax + r11 + static_cast<std::size_t>(copy / terms_per_sum_ * vector_bytes)],
+                second);
     }
 
     void write_prefetch(const VectorStep& step, int copy) {
         if (copy * vector_bytes % cache_line_bytes == 0 &&
             std::ranges::count(passage_.prefetched_tiles, step.detail) > 0) {
             prefetcht0(element(copy + static_cast<int>(passage_.prefetch_distance / vector_bytes)));
-        }
-    }
-
-    void write_choice(Test kind, const Register& to, const std::array<Register, 4>& operands) {
-        const auto& [a, b, yes, no] = operands;
-        const auto compare = [&](const auto& mask) {
-            const auto predicate = static_cast<std::uint8_t>(kind);
-            if (kind == Test::IntEqual) {
-                wide_ ? vpcmpeqq(mask, a, b) : vpcmpeqd(mask, a, b);
-            } else if (kind == Test::IntLess) {
-                wide_ ? vpcmpgtq(mask, b, a) : vpcmpgtd(mask, b, a);
-            } else {
-                wide_ ? vcmppd(mask, a, b, predicate) : vcmpps(mask, a, b, predicate);
-            }
-        };
-        if constexpr (has_avx512) {
-            compare(k1);
-            wide_ ? vblendmpd(to | k1, no, yes) : vblendmps(to | k1, no, yes);
-        } else {
-            compare(spare_);
-            vblendvps(to, no, yes, spare_);
-        }
-    }
-
-    // The instruction overwrites one of its operands.
-    void write_multiply_add(const Register& to, const Register& a, const Register& b,
-                            const Register& c) {
-        if (to == c) {
-            wide_ ? vfmadd231pd(to, a, b) : vfmadd231ps(to, a, b);
-            return;
-        }
-        if (to != a && to != b) vmovaps(to, a);
-        const Register& other = to == b ? a : b;
-        wide_ ? vfmadd213pd(to, other, c) : vfmadd213ps(to, other, c);
-    }
-
-    void write_unary(const VectorStep& step, const Register& to, const Register& a) {
-        constexpr std::uint8_t nan_below_zero = 0b1100;
-        const auto mode = static_cast<std::uint8_t>(step.detail);
-        switch (step.op) {
-            case VectorOp::Sqrt: wide_ ? vsqrtpd(to, a) : vsqrtps(to, a); break;
-            case VectorOp::SignedToFloat: wide_ ? vcvtqq2pd(to, a) : vcvtdq2ps(to, a); break;
-            case VectorOp::UnsignedToFloat: wide_ ? vcvtuqq2pd(to, a) : vcvtudq2ps(to, a); break;
-            case VectorOp::Exponent: wide_ ? vgetexppd(to, a) : vgetexpps(to, a); break;
-            case VectorOp::Mantissa:
-                wide_ ? vgetmantpd(to, a, nan_below_zero) : vgetmantps(to, a, nan_below_zero);
-                break;
-            default:
-                if constexpr (has_avx512) {
-                    wide_ ? vrndscalepd(to, a, mode) : vrndscaleps(to, a, mode);
-                } else {
-                    wide_ ? vroundpd(to, a, mode) : vroundps(to, a, mode);
-                }
-        }
-    }
-
-    void write_binary(VectorOp op, const Register& to, const Register& a, const Register& b) {
-        using enum VectorOp;
-        switch (op) {
-            case Add: wide_ ? vaddpd(to, a, b) : vaddps(to, a, b); break;
-            case Subtract: wide_ ? vsubpd(to, a, b) : vsubps(to, a, b); break;
-            case Multiply: wide_ ? vmulpd(to, a, b) : vmulps(to, a, b); break;
-            case Divide: wide_ ? vdivpd(to, a, b) : vdivps(to, a, b); break;
-            case Min: wide_ ? vminpd(to, a, b) : vminps(to, a, b); break;
-            case Max: wide_ ? vmaxpd(to, a, b) : vmaxps(to, a, b); break;
-            case Scale: wide_ ? vscalefpd(to, a, b) : vscalefps(to, a, b); break;
-            default: write_integer(op, to, a, b);
-        }
-    }
-
-    void write_integer(VectorOp op, const Register& to, const Register& a, const Register& b) {
-        using enum VectorOp;
-        switch (op) {
-            case IntAdd: wide_ ? vpaddq(to, a, b) : vpaddd(to, a, b); break;
-            case IntSubtract: wide_ ? vpsubq(to, a, b) : vpsubd(to, a, b); break;
-            case IntMultiply: wide_ ? vpmullq(to, a, b) : vpmulld(to, a, b); break;
-            case ShiftLeft: wide_ ? vpsllvq(to, a, b) : vpsllvd(to, a, b); break;
-            case ShiftRight: wide_ ? vpsrlvq(to, a, b) : vpsrlvd(to, a, b); break;
-            case ShiftRightSigned: wide_ ? vpsravq(to, a, b) : vpsravd(to, a, b); break;
-            case And: vandps(to, a, b); break;
-            case Or: vorps(to, a, b); break;
-            default: vxorps(to, a, b);
         }
     }
 
@@ -311,9 +271,11 @@ private:
     const Passage& passage_;
     const VectorCode& code_;
     const Registers& registers_;
-    bool wide_;
+    int terms_per_sum_;
     std::size_t first_store_;
     Xbyak::Label constants_;
+    Xbyak::Label negative_zero_;
+    Xbyak::Label order_of_sums_;
 
     // The arguments, and registers that a function need not preserve. Places are in bytes.
     Xbyak::Reg64 tiles_ = rdi;
@@ -323,7 +285,6 @@ private:
     Xbyak::Reg64 stop_ = r8;
     Xbyak::Reg64 length_ = r9;
     Xbyak::Reg64 mask_ = r10;
-    Xbyak::Ymm spare_ = ymm15;
 };
 
 }  // namespace
@@ -331,7 +292,7 @@ private:
 std::vector<std::uint8_t> assemble(const Passage& passage, const VectorCode& code,
                                    const Registers& registers) {
     constexpr std::size_t most_for_frame = 1024;
-    constexpr std::size_t most_for_step = 512;
+    constexpr std::size_t most_for_step = 640;
     std::vector<std::uint8_t> text(most_for_frame + (most_for_step * code.size()));
     text.resize(Assembler(passage, code, registers, text).getSize());
     return text;

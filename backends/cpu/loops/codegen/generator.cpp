@@ -15,10 +15,11 @@ namespace {
 /// Code in pages of its own, which are never writable and executable at once.
 class MappedLoop final : public MachineLoop {
 public:
-    explicit MappedLoop(std::span<const std::uint8_t> text) noexcept
+    MappedLoop(std::span<const std::uint8_t> text, int terms) noexcept
         : bytes_(text.size()),
           pages_(
               mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+        terms_per_sum_ = terms;
         if (pages_ == MAP_FAILED) return;
         std::memcpy(pages_, text.data(), bytes_);
         if (mprotect(pages_, bytes_, PROT_READ | PROT_EXEC) == 0)
@@ -45,7 +46,8 @@ std::unique_ptr<MachineLoop> generate(const Passage& passage) {
     const codegen::VectorCode code = codegen::translate(passage);
     const auto registers = assign_registers(code, codegen::available_registers);
     if (!registers) return nullptr;
-    auto loop = std::make_unique<MappedLoop>(assemble(passage, code, *registers));
+    auto loop = std::make_unique<MappedLoop>(assemble(passage, code, *registers),
+                                             terms_per_sum(passage, *registers));
     return loop->can_run() ? std::move(loop) : nullptr;
 }
 

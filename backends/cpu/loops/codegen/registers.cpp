@@ -21,7 +21,7 @@ int number_values(const VectorCode& code, std::vector<int>& numbers) {
             free.push_back(numbers[input]);
             last_use[input] = 0;  // In case it is named twice.
         }
-        if (code[i].is_invariant() || code[i].op == VectorOp::Store) continue;
+        if (code[i].is_invariant() || code[i].is_store()) continue;
         if (free.empty()) free.push_back(count++);
         numbers[i] = free.back();
         free.pop_back();
@@ -29,9 +29,10 @@ int number_values(const VectorCode& code, std::vector<int>& numbers) {
     return count;
 }
 
-int most_invariant_operands(const VectorCode& code) {
+int scratch_needed(const VectorCode& code) {
     std::ptrdiff_t most = 0;
     for (const VectorStep& step : code) {
+        if (step.op == VectorOp::StoreSums) most = std::max<std::ptrdiff_t>(most, 3);
         most = std::max(most, std::ranges::count_if(step.inputs(), [&](std::uint32_t input) {
                             return code[input].is_invariant();
                         }));
@@ -46,7 +47,7 @@ std::optional<Registers> assign_registers(const VectorCode& code, int available)
     constexpr int longest_loop = 1024;
     Registers registers{.unroll = 4, .of = std::vector(code.size(), Registers::none)};
     const int alive = number_values(code, registers.of);
-    const int scratch = most_invariant_operands(code);
+    const int scratch = scratch_needed(code);
     if (alive + scratch > available) return std::nullopt;
     while (registers.unroll > 1 && ((alive * registers.unroll) + scratch > available ||
                                     std::ssize(code) * registers.unroll > longest_loop)) {

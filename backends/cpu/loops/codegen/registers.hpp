@@ -16,7 +16,7 @@ struct Registers {
     /// For each step, the first of its `unroll` registers. An invariant has only one, or else
     /// `none`, and is then fetched into a scratch register for each step that uses it.
     std::vector<int> of{};
-    int first_scratch = 0;
+    int first_scratch = 0;  ///< A StoreSums step has three.
 };
 
 /// Nothing, if even one vector at a time needs more than `available` registers.

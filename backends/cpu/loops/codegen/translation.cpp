@@ -179,7 +179,8 @@ VectorCode translate(const Passage& passage) {
         }
     }
     for (const Passage::Store& store : passage.stores) {
-        Symbol::apply(VectorOp::Store, {values[store.value].number}, store.tile);
+        Symbol::apply(store.is_summed ? VectorOp::StoreSums : VectorOp::Store,
+                      {values[store.value].number}, store.tile);
     }
     return code;
 }

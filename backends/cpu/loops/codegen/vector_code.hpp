@@ -15,6 +15,7 @@ enum class VectorOp : std::uint8_t {
     Broadcast,  ///< The first element of the tile that the detail names, in every lane.
     Load,       ///< From that tile.
     Store,      ///< To that tile.
+    StoreSums,  ///< As Passage::Store::is_summed says.
 
     Add,
     Subtract,
@@ -66,6 +67,7 @@ struct VectorStep {
 
     std::span<const std::uint32_t> inputs() const noexcept { return {operands.data(), arity}; }
     bool is_invariant() const noexcept { return op <= VectorOp::Broadcast; }
+    bool is_store() const noexcept { return op == VectorOp::Store || op == VectorOp::StoreSums; }
 };
 
 /// Every step is used, and the stores come last.
