@@ -100,6 +100,7 @@ inline constexpr auto opcode_table = [] {
         {Erfc, "erfc", 1, T::Floats, 60},
         {Exp2, "exp2", 1, T::Inexact, 12},
         {Cbrt, "cbrt", 1, T::Floats, 30},
+        {Rsqrt, "rsqrt", 1, T::Floats, 5},
         {PackFloat16, "pack_float16", 1, T::Floats, 4},
         {UnpackFloat16, "unpack_float16", 1, T::Integers, 3},
         {PackBFloat16, "pack_bfloat16", 1, T::Floats, 2},

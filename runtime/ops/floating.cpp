@@ -48,8 +48,9 @@ Array closeness(std::string_view function, Operand a, Operand b, const CloseOpti
 
 Array rsqrt(const Array& x) {
     const std::array<Operand, 1> list{x};
-    const DType dtype = Operands("rsqrt", list).float_dtype();
-    return astype(1 / sqrt(astype(x, widened(dtype))), dtype);
+    const Operands operands("rsqrt", list);
+    const DType dtype = operands.float_dtype();
+    return is_complex(dtype) ? 1 / sqrt(x) : operands.apply(kernels::Opcode::Rsqrt, dtype);
 }
 
 Array sigmoid(const Array& x) {

@@ -48,6 +48,10 @@ constexpr MathFunction binary(std::string_view name) {
     return {name, [](const Array& x, const Array& y) { return Tested(x, y); }, Right, true};
 }
 
+Number rsqrtl(Number x) {
+    return 1 / std::sqrt(x);
+}
+
 constexpr std::array math_functions{
     unary<exp, expl>("exp"),        unary<expm1, expm1l>("expm1"), unary<log, logl>("log"),
     unary<log1p, log1pl>("log1p"),  unary<log2, log2l>("log2"),    unary<log10, log10l>("log10"),
@@ -57,7 +61,7 @@ constexpr std::array math_functions{
     unary<asinh, asinhl>("asinh"),  unary<acosh, acoshl>("acosh"), unary<atanh, atanhl>("atanh"),
     unary<erf, erfl>("erf"),        binary<pow, powl>("pow"),      binary<atan2, atan2l>("atan2"),
     binary<hypot, hypotl>("hypot"), unary<cbrt, cbrtl>("cbrt"),    unary<exp2, exp2l>("exp2"),
-    unary<erfc, erfcl>("erfc"),
+    unary<erfc, erfcl>("erfc"),     unary<rsqrt, rsqrtl>("rsqrt"),
 };
 
 const MathFunction& math_function(std::string_view name) {

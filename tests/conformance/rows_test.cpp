@@ -104,6 +104,28 @@ TEST_CASE("rows of any length have the bits of separate kernels", "[rows][quick]
     }
 }
 
+TEST_CASE("sums that need few or many registers have the bits of separate kernels",
+          "[rows][sampled]") {
+    Random random(7);
+    for (const int factors : sampled(std::array{1, 4, 9, 11, 20, 28}, "rows")) {
+        const auto formula = [&](const Array& x, Cut cut) -> Results {
+            const Array centred = x - cut(max(x, -1, kept));
+            Results parts;
+            for (int i = 0; i < factors; ++i) parts.push_back(centred * (0.125 + i));
+            Array there = centred;
+            Array back = centred;
+            for (const Array& part : parts) there = there + part;
+            for (const Array& part : parts) back = part - (back + there);
+            return {cut(sum(back, -1)) + cut(sum(-abs(centred * 0), -1))};
+        };
+        for (const DType dtype : {float32, float64}) {
+            for (const int length : sampled(std::array{32, 37, 64, 130, 259}, "lengths")) {
+                check_same_bits(formula, sample(random, dtype, {3, length}, Values::Spread).actual);
+            }
+        }
+    }
+}
+
 TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows][sampled]") {
     Random random(2);
     for (const DType dtype : sampled(std::array{int8, uint64, float16, float64}, "rows")) {

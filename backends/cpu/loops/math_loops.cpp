@@ -64,6 +64,7 @@ ElementLoop find_loop(kernels::Opcode opcode) noexcept {
         case Erfc: return unary_loop<T, math::erfc>;
         case Exp2: return unary_loop<T, math::exp2>;
         case Cbrt: return unary_loop<T, math::cbrt>;
+        case Rsqrt: return unary_loop<T, math::rsqrt>;
         default: return nullptr;
     }
 }

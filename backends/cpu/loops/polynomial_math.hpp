@@ -219,6 +219,21 @@ inline V erf(V x) {
     return flip_sign(select(size < 1, small, large), sign_bit(x));
 }
 
+template <Reals V>
+inline V rsqrt(V x) {
+#ifdef __AVX512F__
+    // Each of Newton's steps doubles the right digits. They take a sixth of the divider's time.
+    const V rough = rough_rsqrt(x);
+    V y = rough;
+    for (int step = 0; step < (FloatLanes<V> ? 1 : 2); ++step) {
+        y = multiply_add(y * Lane<V>{-0.5}, multiply_add(x * y, y, constant<V>(-1, -1)), y);
+    }
+    return select(y >= 0, y, rough);  // At zero and infinity, a step gives NaN.
+#else
+    return 1 / square_root(x);
+#endif
+}
+
 /// Below this size, and only if has_fma, three floats hold enough of π for the next functions.
 inline constexpr float moderate_angle = 65536;
 

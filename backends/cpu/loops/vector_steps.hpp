@@ -9,6 +9,7 @@
 #endif
 
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -171,7 +172,20 @@ inline V select(Mask condition, V yes, V no) noexcept {
     return condition ? yes : no;
 }
 
+template <Native V>
+inline V square_root(V x) noexcept {
+    for (int i = 0; i < lanes<Lane<V>>; ++i) x[i] = std::sqrt(x[i]);
+    return x;
+}
+
 #ifdef __AVX512F__
+/// To 14 bits, and exact for zeros, infinity and the powers of 4.
+template <Native V>
+inline V rough_rsqrt(V x) noexcept {
+    if constexpr (FloatLanes<V>) return _mm512_maskz_rsqrt14_ps(every_lane<V>, x);
+    if constexpr (DoubleLanes<V>) return _mm512_maskz_rsqrt14_pd(every_lane<V>, x);
+}
+
 /// `x * 2^exponent`
 template <Native V>
 inline V scale(V x, V exponent) noexcept {

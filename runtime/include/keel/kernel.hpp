@@ -88,6 +88,7 @@ enum class Opcode : std::uint8_t {
     Erfc,
     Exp2,
     Cbrt,
+    Rsqrt,
     PackFloat16,    ///< From a float32, the uint16 bits of the nearest Float16.
     UnpackFloat16,  ///< From those bits, the float32.
     PackBFloat16,

@@ -61,8 +61,9 @@ void add_arithmetic(std::vector<Launch>& launches, DType dtype) {
     const Kernel empty = loading({dtype, dtype, dtype});
     Kernel kernel = empty;
     for (const OpcodeTraits& opcode : opcode_table) {
-        const bool is_arithmetic = (opcode.opcode >= Opcode::Add && opcode.opcode <= Opcode::Erf) ||
-                                   (opcode.opcode >= Opcode::Erfc && opcode.opcode <= Opcode::Cbrt);
+        const bool is_arithmetic =
+            (opcode.opcode >= Opcode::Add && opcode.opcode <= Opcode::Erf) ||
+            (opcode.opcode >= Opcode::Erfc && opcode.opcode <= Opcode::Rsqrt);
         if (!is_arithmetic || !takes(opcode, dtype)) continue;
         const bool tests = opcode.opcode >= Opcode::SignBit && opcode.opcode <= Opcode::LessEqual;
         Instruction instruction{opcode.opcode, tests ? bool_ : dtype};

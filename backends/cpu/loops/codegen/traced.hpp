@@ -130,6 +130,8 @@ public:
     friend Traced multiply_add(Traced a, Traced b, Traced c) { return a.step(MultiplyAdd, b, c); }
     friend Traced at_most(Traced x, Traced high) { return high.step(Min, x); }
     friend Traced at_least(Traced x, Traced low) { return low.step(Max, x); }
+    friend Traced square_root(Traced x) { return x.step(Sqrt); }
+    friend Traced rough_rsqrt(Traced x) { return x.step(RoughRsqrt); }
     friend Traced scale(Traced x, Traced exponent) { return x.step(Scale, exponent); }
     friend Traced mantissa_of(Traced x) { return x.step(Mantissa); }
     friend Traced exponent_of(Traced x) { return x.step(Exponent); }

@@ -38,6 +38,7 @@ template <std::floating_point T>
 Translated translate_maths(Opcode opcode, Traced<T> x) {
     switch (opcode) {
         case Opcode::Exp: return math::exp(x);
+        case Opcode::Rsqrt: return math::rsqrt(x);
         case Opcode::Tanh: return math::tanh(x);
         case Opcode::Erf: return math::erf(x);
         case Opcode::Log:
@@ -55,7 +56,7 @@ Translated translate_own(Opcode opcode, Traced<T> a, Traced<T> b, Traced<T> c) {
         case Opcode::Multiply: return a * b;
         case Opcode::Divide: return a / b;
         case Opcode::Fma: return multiply_add(a, b, c);
-        case Opcode::Sqrt: return a.step(VectorOp::Sqrt);
+        case Opcode::Sqrt: return square_root(a);
         case Opcode::Abs: return math::abs(a);
         case Opcode::CopySign: return math::flip_sign(math::abs(a), math::sign_bit(b));
         case Opcode::Maximum: return select(a_is_nan, a, a.step(VectorOp::Max, b));

@@ -42,6 +42,7 @@ enum class VectorOp : std::uint8_t {
 
     // Only with AVX-512.
     UnsignedToFloat,
+    RoughRsqrt,
     Scale,     ///< `first * 2^second`
     Mantissa,  ///< From 1 to 2, or NaN below zero.
     Exponent,
