@@ -198,6 +198,7 @@ Buffer Node::take_buffer() {
     return std::move(std::get<Data>(operation_).buffer);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): making an empty Data cannot fail.
 void Node::become_data(Buffer&& buffer) noexcept {
     Node* dead = nullptr;
     {

@@ -160,7 +160,8 @@ std::unique_ptr<Executor> open_cpu() {
 class SimulatedDevice final : public Device {
 public:
     SimulatedDevice(SimulatedGpu& gpu, DeviceInfo info)
-        : gpu_(gpu),
+        : owner_(gpu.shared_from_this()),
+          gpu_(gpu),
           info_(std::move(info)),
           hardware_{gpu, open_cpu()},
           live_(gpu.live_objects),
@@ -210,6 +211,7 @@ public:
     std::size_t max_arguments() const noexcept override { return gpu_.options().max_arguments; }
 
 private:
+    std::shared_ptr<SimulatedGpu> owner_;  // A test need not hold it for as long as its session.
     SimulatedGpu& gpu_;
     DeviceInfo info_;
     Hardware hardware_;

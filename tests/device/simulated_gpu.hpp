@@ -18,7 +18,8 @@ namespace keel::testing {
 /// Its memory handles are not addresses, new memory is filled with 0xFF, and a stream runs nothing
 /// until something waits for it, so missing synchronisation gives wrong values. Kernels are in the
 /// end computed by the CPU backend.
-class SimulatedGpu final : public Backend {
+// NOLINTNEXTLINE(misc-multiple-inheritance)
+class SimulatedGpu final : public Backend, public std::enable_shared_from_this<SimulatedGpu> {
 public:
     struct Options {
         std::string name = "sim";

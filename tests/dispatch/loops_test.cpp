@@ -60,7 +60,7 @@ TEST_CASE("writes of any box keep all that lies around it, in the array and in i
     Words expected = counting(sizes[0] * sizes[1] * sizes[2]);
     Array a = asarray(expected, sizes);
     std::vector<std::pair<Array, Words>> kept;
-    std::mt19937 random(1);  // NOLINT(cert-msc51-cpp,cert-msc32-c): the same on every run.
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same on every run.
     const auto below = [&](std::int64_t end) { return static_cast<std::int64_t>(random() % end); };
 
     std::array<std::int64_t, 3> to{};
@@ -187,6 +187,7 @@ TEST_CASE("threads build, evaluate and drop graphs on shared arrays") {
     const std::int64_t before = session.stats().bytes_in_use;
     std::array<float, 4> results{};
     std::vector<std::thread> threads;
+    threads.reserve(results.size());
     for (float& result : results) {
         threads.emplace_back([&] {
             Array total = shared;

@@ -18,16 +18,18 @@ using kernels::KernelKind;
 // The title alone would make all maps look alike.
 std::string name_of(const Kernel& kernel) {
     constexpr std::size_t most_named = 4;
-    std::vector<kernels::Opcode> opcodes;
+    std::vector<kernels::Opcode> opcodes;  // Costliest first.
+    const auto cheapness = [](kernels::Opcode opcode) { return -traits(opcode).cost; };
     for (const kernels::Program* program : {&kernel.body, &kernel.finish}) {
         for (const kernels::Instruction& instruction : program->code) {
             if (traits(instruction.opcode).arity > 0 &&
                 std::ranges::count(opcodes, instruction.opcode) == 0) {
-                opcodes.push_back(instruction.opcode);
+                const auto place =
+                    std::ranges::upper_bound(opcodes, cheapness(instruction.opcode), {}, cheapness);
+                opcodes.insert(place, instruction.opcode);
             }
         }
     }
-    std::ranges::stable_sort(opcodes, {}, [](auto opcode) { return -traits(opcode).cost; });
     std::string name = title(kernel);
     for (std::size_t i = 0; i < std::min(opcodes.size(), most_named); ++i) {
         name += i == 0 ? ": " : ", ";

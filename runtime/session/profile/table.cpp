@@ -53,7 +53,9 @@ std::string Table::text(double seconds) const {
         compiling += entry.second.compile_seconds;
         has_one_device = has_one_device && entry.second.device == order.front()->second.device;
     }
-    std::ranges::stable_sort(order, {}, [](const auto* entry) { return -entry->second.seconds; });
+    std::ranges::sort(order, {}, [](const auto* entry) {
+        return std::pair(-entry->second.seconds, entry->first.first);
+    });
 
     std::string text =
         line_of("kernel", "launches", "time", "share", "each", "bytes", "GB/s", "work");
