@@ -37,4 +37,8 @@ if(xtensor_FOUND AND xsimd_FOUND)
   # Below the threshold, starting threads costs more than they save.
   target_compile_definitions(keel_compare_xtensor PRIVATE
     XTENSOR_USE_XSIMD XTENSOR_USE_TBB XTENSOR_TBB_THRESHOLD=16384)
+  # Its code for bytes and words does not compile. Floats still get all of AVX-512.
+  if(xsimd_VERSION VERSION_LESS 9 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(keel_compare_xtensor PRIVATE -mno-avx512bw)
+  endif()
 endif()
