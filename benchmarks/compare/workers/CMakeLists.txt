@@ -24,8 +24,8 @@ function(keel_compare_peer name)
   keel_compare_program(${name} peers/${name}_worker.cpp keel_compare_serve ${ARGN})
   target_compile_options(keel_compare_${name} PRIVATE
     -O3 -march=native -ffp-contract=fast -fno-math-errno
-    # GCC 12 warns about its own AVX-512 header.
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    # GCC 12 warns about its own AVX-512 header, and for some processors about xtensor's svector.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -Wno-array-bounds>)
 endfunction()
 
 keel_compare_peer(eigen Eigen3::Eigen Threads::Threads)
