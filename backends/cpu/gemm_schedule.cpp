@@ -23,7 +23,7 @@ std::int64_t elements_touched(const Product& product) noexcept {
 /// As many threads as get enough work to repay waking them.
 std::int64_t useful_threads(const Product& product, std::int64_t count, const GemmLoops& loops,
                             int threads) noexcept {
-    constexpr double cycles_per_thread = 8'000;
+    constexpr double cycles_per_thread = 4'000;
     constexpr double cycles_per_product = 16;
     constexpr double bytes_per_cycle = 32;
     const double terms =

@@ -49,8 +49,8 @@ Split choose_split(const Reduction& reduction, int threads) noexcept {
     const Dims& extents = reduction.arguments.extents;
     Split split{.outputs = reduction.kept.points(extents),
                 .terms = reduction.reduced.points(extents)};
-    const std::int64_t tasks =
-        task_count(split.outputs * split.terms, reduction.program.cost, threads);
+    const std::int64_t cost = reduction.program.cost + divide_rounding_up(reduction.width, 4);
+    const std::int64_t tasks = task_count(split.outputs * split.terms, cost, threads);
     const bool outputs_are_adjacent =
         count_gathers(reduction, reduction.kept) < count_gathers(reduction, reduction.reduced);
     split.parallel = tasks > 1;

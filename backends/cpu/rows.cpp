@@ -11,10 +11,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 #include <vector>
 
 // Threads share the rows. Each takes its own in blocks that stay in the cache, and runs all the
-// stages of the kernel on one block before it goes on to the next.
+// stages of the kernel on one block before it goes on to the next. What is computed once for each
+// row, before any point or after all of them, is done for a band of many blocks at once.
 
 namespace keel::cpu {
 namespace {
@@ -28,6 +30,7 @@ constexpr std::int64_t short_row = 128;
 constexpr std::int64_t longest_stacked_direct = 31;
 // A row this short would not fill a vector, so vectors lie across the rows to fold them.
 constexpr std::int64_t longest_folded_across = std::int64_t{2} * max_folded_rows;
+constexpr std::int64_t least_band_rows = 128;
 
 /// The sizes of one launch.
 struct Geometry {
@@ -35,12 +38,10 @@ struct Geometry {
     AxisRange row;
     std::int64_t length = 0;
     std::int64_t block_rows = 0;
+    std::int64_t band_rows = 0;
 
-    std::int64_t elements_per_row(const RowsProgram::Buffer& buffer) const noexcept {
-        return buffer.per_row ? 1 : length;
-    }
     std::int64_t bytes_of(const RowsProgram::Buffer& buffer) const noexcept {
-        return round_up(block_rows * elements_per_row(buffer) * buffer.width, 64);
+        return round_up((buffer.per_row ? band_rows : block_rows * length) * buffer.width, 64);
     }
     /// For a block's terms of any dtype, transposed.
     std::int64_t transposed_bytes() const noexcept {
@@ -102,43 +103,60 @@ public:
     }
 
     void run(Interval rows) noexcept {
-        for (std::int64_t first = rows.begin; first < rows.end; first += geometry_.block_rows) {
-            run_block({first, std::min(rows.end, first + geometry_.block_rows)});
+        for (band_ = rows.begin; band_ < rows.end; band_ += geometry_.band_rows) {
+            run_band({band_, std::min(rows.end, band_ + geometry_.band_rows)});
         }
         if (bypassing_ != nullptr) bypassing_->outputs[0].copy.fence();
     }
 
 private:
-    void run_block(Interval block) noexcept {
-        for (const RowsProgram::Stage& stage : program_.stages) {
-            start_buffers_at(block.begin);
-            run_map(stage.rows, geometry_.kept, block);
-            const Interval points{block.begin * geometry_.length, block.end * geometry_.length};
-            bind_results(stage.points);
-            const bool is_direct = geometry_.length > longest_stacked_direct &&
-                                   geometry_.kept.rank() > 0 && geometry_.row.rank() == 1 &&
-                                   stage.direct.suits(operands_);
-            if (is_direct) {
-                stage.direct.run(operands_, points, &stage.along_row == bypassing_);
-            } else if (geometry_.length <= short_row) {
-                run_map(stage.points, {0, geometry_.row.last}, points);
-            } else {
-                run_row_by_row(stage, block);
+    void run_band(Interval band) noexcept {
+        std::span stages = program_.stages;
+        const RowsProgram::Stage& last = stages.back();
+        const bool ends_with_rows =
+            stages.size() > 1 && last.points.results.empty() && last.folds.empty();
+        if (ends_with_rows) stages = stages.first(stages.size() - 1);
+
+        start_buffers_at(band.begin);
+        run_map(stages.front().rows, geometry_.kept, band);
+        for (std::int64_t first = band.begin; first < band.end; first += geometry_.block_rows) {
+            const Interval block{first, std::min(band.end, first + geometry_.block_rows)};
+            for (const RowsProgram::Stage& stage : stages) {
+                start_buffers_at(block.begin);
+                if (&stage != &stages.front()) run_map(stage.rows, geometry_.kept, block);
+                run_points(stage, block);
             }
-            for (const RowsProgram::Fold& fold : stage.folds) {
-                const int done =
-                    is_direct && fold.result
-                        ? stage.direct.program().outputs[*fold.result].terms_per_element
-                        : 1;
-                run_fold(fold, block, divide_rounding_up(geometry_.length, done));
-            }
+        }
+        start_buffers_at(band.begin);
+        if (ends_with_rows) run_map(last.rows, geometry_.kept, band);
+    }
+
+    void run_points(const RowsProgram::Stage& stage, Interval block) noexcept {
+        const Interval points{block.begin * geometry_.length, block.end * geometry_.length};
+        bind_results(stage.points);
+        const bool is_direct = geometry_.length > longest_stacked_direct &&
+                               geometry_.kept.rank() > 0 && geometry_.row.rank() == 1 &&
+                               stage.direct.suits(operands_);
+        if (is_direct) {
+            stage.direct.run(operands_, points, &stage.along_row == bypassing_);
+        } else if (geometry_.length <= short_row) {
+            run_map(stage.points, {0, geometry_.row.last}, points);
+        } else {
+            run_row_by_row(stage, block);
+        }
+        for (const RowsProgram::Fold& fold : stage.folds) {
+            const int done = is_direct && fold.result
+                                 ? stage.direct.program().outputs[*fold.result].terms_per_element
+                                 : 1;
+            run_fold(fold, block, divide_rounding_up(geometry_.length, done));
         }
     }
 
-    // A buffer has the strides of a whole array, of which it holds only the block.
-    void start_buffers_at(std::int64_t row) noexcept {
+    // A buffer has the strides of a whole array, of which it holds only the band or the block.
+    void start_buffers_at(std::int64_t block) noexcept {
         for (const RowsProgram::Buffer& buffer : program_.buffers) {
-            operands_.inputs[buffer.operand].offset = -row * geometry_.elements_per_row(buffer);
+            operands_.inputs[buffer.operand].offset =
+                buffer.per_row ? -band_ : -block * geometry_.length;
         }
     }
 
@@ -168,7 +186,7 @@ private:
         for (std::int64_t row = block.begin; row < block.end; ++row) {
             // A Uniform input is read at its offset.
             for (const RowsProgram::Buffer& buffer : program_.buffers) {
-                if (buffer.per_row) operands_.inputs[buffer.operand].offset = row - block.begin;
+                if (buffer.per_row) operands_.inputs[buffer.operand].offset = row - band_;
             }
             geometry_.kept.locate(operands_.extents, row, point_);
             run_tiles(stage.along_row, geometry_.row, {0, geometry_.length});
@@ -181,7 +199,8 @@ private:
         const Binding& source = operands_.inputs[fold.terms];
         const std::byte* const terms =
             address(source.memory) + ((source.offset + (block.begin * length)) * fold.width);
-        std::byte* const totals = address(operands_.inputs[fold.totals].memory);
+        std::byte* const totals =
+            address(operands_.inputs[fold.totals].memory) + ((block.begin - band_) * fold.width);
         if (length > longest_folded_across || block.size() < length) {
             fold.loops.runs(totals, terms, count, block.size(), length);
             return;
@@ -204,7 +223,8 @@ private:
     const RowsProgram& program_;
     const Geometry& geometry_;
     const TileProgram* bypassing_;
-    Arguments operands_;  // All of them are inputs. The outputs are those of the current map.
+    Arguments operands_;     // All of them are inputs. The outputs are those of the current map.
+    std::int64_t band_ = 0;  // Its first row.
     Dims point_;
     std::byte* transposed_;
     std::byte* tiles_;
@@ -230,9 +250,10 @@ public:
         const std::int64_t share =
             divide_rounding_up(rows, task_count(rows * length, program_.cost, pool.threads()));
         const std::int64_t tasks = divide_rounding_up(rows, share);
-        const Geometry geometry{
-            kept, row, length,
-            std::clamp<std::int64_t>(RowsProgram::block_points / length, 1, share)};
+        const std::int64_t block_rows =
+            std::clamp<std::int64_t>(RowsProgram::block_points / length, 1, share);
+        const Geometry geometry{kept, row, length, block_rows,
+                                std::min(round_up(least_band_rows, block_rows), share)};
 
         const Result<WorkerMemory> memory = WorkerMemory::acquire(
             workspace, Worker::buffer_bytes(program_, geometry) + tile_bytes_, tasks, pool);

@@ -52,6 +52,7 @@ public:
         chains_.end();
         if (is_refused_) return std::nullopt;
         finish_outputs();
+        out_.cost *= widest / 4;
         return std::move(out_);
     }
 

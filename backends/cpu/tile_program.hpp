@@ -76,7 +76,7 @@ struct TileProgram {
     std::vector<Output> outputs;
     std::size_t tile_count = 1;
     std::int64_t tile_size = 0;  ///< In elements: a power of two.
-    std::int64_t cost = 0;       ///< Rough time for an element, in additions.
+    std::int64_t cost = 0;       ///< Rough time for an element, in additions of floats.
 };
 
 struct TileOptions {

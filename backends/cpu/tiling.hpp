@@ -132,12 +132,13 @@ void for_each_tile(const Dims& extents, AxisRange axes, Interval interval, TileL
 }
 
 /// How many tasks to cut `points` into, if each costs as much as `cost` additions. Work that takes
-/// less than waking a thread is one task; more gives each thread several, to even out their speeds.
+/// less than waking a thread is one task; more gives each thread as many, to even out their speeds.
 inline std::int64_t task_count(std::int64_t points, std::int64_t cost, int threads) noexcept {
     constexpr std::int64_t least_work = 100'000;
     constexpr std::int64_t tasks_per_thread = 16;
     if (threads == 1 || points < 2 * least_work / cost) return 1;
-    return std::min(points / divide_rounding_up(least_work, cost), threads * tasks_per_thread);
+    const std::int64_t most = points / divide_rounding_up(least_work, cost);
+    return most < threads ? most : threads * std::min(most / threads, tasks_per_thread);
 }
 
 }  // namespace keel::cpu

@@ -19,6 +19,9 @@ constexpr std::int64_t nodes_before_counting = 512;
 constexpr std::int64_t max_pending_nodes = 256;
 // A write is never fused with the next, so waiting for many more would only fill the cache.
 constexpr int writes_at_a_time = 16;
+// With more, a solver whose solution nothing reads until the end would push its own working set out
+// of the cache.
+constexpr std::uint64_t most_pinned_bytes = 4 << 20;
 // Settling checks waits for the device, so it is done for many at once.
 constexpr std::size_t max_carried_checks = 32;
 
@@ -67,7 +70,7 @@ bool ends_writes(const Node& node) noexcept {
 GrowthGauge::GrowthGauge(const Allocator& allocator) noexcept
     : allocator_(allocator),
       allowance_(static_cast<std::int64_t>(
-          std::min(std::uint64_t{32} << 20, allocator.limit().value_or(UINT64_MAX) / 8))) {
+          std::min(most_pinned_bytes, allocator.limit().value_or(UINT64_MAX) / 8))) {
     restart(0);
 }
 

@@ -9,7 +9,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <limits>
+#include <optional>
 #include <tuple>
 
 namespace keel::cpu {
@@ -43,6 +45,10 @@ struct Min {
         return lesser_of(a, b);
     }
     template <typename T>
+    static T of_numbers(T a, T b) noexcept {
+        return a < b ? a : b;
+    }
+    template <typename T>
     static bool no_better(T candidate, T best) noexcept {
         return candidate >= best;
     }
@@ -55,6 +61,10 @@ struct Max {
     T operator()(T a, T b) const noexcept {
         if constexpr (std::is_integral_v<T>) return std::max(a, b);
         return greater_of(a, b);
+    }
+    template <typename T>
+    static T of_numbers(T a, T b) noexcept {
+        return a > b ? a : b;
     }
     template <typename T>
     static bool no_better(T candidate, T best) noexcept {
@@ -73,9 +83,16 @@ bool beats(T candidate, T best) noexcept {
     return !Op::no_better(candidate, best) && !is_nan(best);
 }
 
+template <typename Op>
+concept Extreme = std::same_as<Op, Min> || std::same_as<Op, Max>;
+
 template <typename T, typename Op>
 T fold(const T* values, std::int64_t count) noexcept {
     if constexpr (std::is_floating_point_v<T>) {
+        if constexpr (Extreme<Op>) {
+            if (const std::optional<T> extreme = plain_extreme<T, Op>(values, count))
+                return *extreme;
+        }
         return TreeFold<T, Op>::fold(values, count);
     } else {
         T result = values[0];  // Integers give the same in any order.
@@ -97,7 +114,7 @@ void fold_runs(void* out, const void* values, std::int64_t count, std::int64_t r
             TreeFold<T, Op>::fold_many(results, start_of(0), static_cast<int>(count), runs, stride);
             return;
         }
-        const std::int64_t half = runs / 2;
+        const std::int64_t half = Extreme<Op> ? 0 : runs / 2;
         for (std::int64_t run = 0; run < half; ++run) {
             std::tie(results[run], results[half + run]) =
                 TreeFold<T, Op>::fold_two(start_of(run), start_of(half + run), count);
