@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <new>
 
@@ -18,13 +19,22 @@ std::size_t whole_pages(std::size_t bytes) noexcept {
     return (bytes + page - 1) / page * page;
 }
 
+// Arrays that all began with a huge page would have their like elements compete for the same places
+// in the caches. Each step is a page, and a multiple of the 256 bytes to which DLPack aligns.
+std::size_t next_stagger() noexcept {
+    constexpr std::size_t step = 4096 + 256;
+    static std::atomic<std::size_t> count{0};
+    return count.fetch_add(1, std::memory_order_relaxed) % 8 * step;
+}
+
 }  // namespace
 
 void* allocate_host_memory(std::size_t bytes) noexcept {
     if (bytes < huge_page) return operator new(bytes, cache_line, std::nothrow);
 
     // Huge pages must be aligned, so map more and trim both ends.
-    const std::size_t size = whole_pages(bytes);
+    const std::size_t stagger = next_stagger();
+    const std::size_t size = whole_pages(stagger + bytes);
     void* mapping =
         mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) return nullptr;
@@ -33,7 +43,7 @@ void* allocate_host_memory(std::size_t bytes) noexcept {
     if (lead > 0) munmap(mapping, lead);
     munmap(start + size, huge_page - lead);
     madvise(start, size, MADV_HUGEPAGE);  // Only advice: small pages work too.
-    return start;
+    return start + stagger;
 }
 
 std::int64_t too_large_for_cache() noexcept {
@@ -53,7 +63,8 @@ void free_host_memory(void* memory, std::size_t bytes) noexcept {
     if (bytes < huge_page) {
         operator delete(memory, cache_line);
     } else {
-        munmap(memory, whole_pages(bytes));
+        const std::size_t stagger = reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+        munmap(static_cast<std::byte*>(memory) - stagger, whole_pages(stagger + bytes));
     }
 }
 

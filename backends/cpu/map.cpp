@@ -32,31 +32,12 @@ int find_transposed_axis(const TileProgram& program, const kernels::Arguments& a
     return -1;
 }
 
-// By its own size, or because the inputs pass through the cache with it.
-bool leaves_cache(const TileProgram& program, const kernels::Arguments& arguments,
-                  std::int64_t points) {
-    const std::int64_t output_bytes = points * program.outputs[0].width;
-    if (4 * output_bytes < too_large_for_cache()) return false;
-    std::int64_t all_bytes = output_bytes;
-    for (auto input = program.inputs.begin(); input != program.inputs.end(); ++input) {
-        const kernels::Binding& binding = arguments.inputs[input->number];
-        const auto is_same = [&](const TileProgram::Input& other) {
-            return arguments.inputs[other.number].memory == binding.memory;
-        };
-        if (!input->is_position && std::ranges::count(binding.strides, 0) == 0 &&
-            std::none_of(program.inputs.begin(), input, is_same)) {
-            all_bytes += points * input->width;
-        }
-    }
-    return output_bytes >= too_large_for_cache() || all_bytes >= 4 * too_large_for_cache();
-}
-
-// An output that will not stay in the cache is not worth reading in just to be overwritten.
+// An output too large to stay in the cache is not worth reading in just to be overwritten.
 bool should_bypass_cache(const TileProgram& program, const kernels::Arguments& arguments,
                          std::int64_t points) {
     constexpr std::int64_t least_row_bytes = 1024;
     const std::int64_t width = program.outputs[0].width;
-    if (arguments.outputs.size() != 1 || !leaves_cache(program, arguments, points)) return false;
+    if (points * width < too_large_for_cache() || arguments.outputs.size() != 1) return false;
     const kernels::Binding& output = arguments.outputs[0];
     const bool has_long_rows =
         output.strides.back() == 1 && arguments.extents.back() * width >= least_row_bytes;
