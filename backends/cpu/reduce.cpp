@@ -197,7 +197,7 @@ Arguments finish_arguments(Arguments arguments, DeviceSpan combined, std::int64_
 class ReduceExecutable final : public CpuExecutable {
 public:
     ReduceExecutable(const Kernel& kernel, const Loops& loops)
-        : program_(compile_tiles(kernel.body, kernel.inputs, loops)),
+        : program_(compile_tiles(kernel.body, kernel.inputs, loops, {.is_reduced = true})),
           dtype_(combined_dtype(kernel)),
           fold_(loops.fold(kernel.combiner, dtype_)),
           finds_place_(kernels::gives_place(kernel.combiner)),

@@ -108,15 +108,17 @@ private:
     }
 
     void add_machine_loop(Passage passage, bool is_last) {
-        // A loop that does little but read many streams has enough requests under way.
-        const std::size_t streams = passage.prefetched_tiles.size();
-        if (options_.lookahead == 0 && is_last && out_.steps.empty() && streams > 3 &&
-            out_.cost < 5 * static_cast<std::int64_t>(streams)) {
+        // A lone loop has enough requests under way if it only reads, or does little but read many
+        // streams.
+        const bool is_alone = is_last && out_.steps.empty();
+        const std::int64_t streams = std::ssize(passage.prefetched_tiles);
+        const bool has_many_streams = streams > 3 && out_.cost < 5 * streams;
+        if (is_alone && options_.lookahead == 0 && (options_.is_reduced || has_many_streams)) {
             passage.prefetched_tiles.clear();
         }
         passage.prefetch_distance =
             options_.lookahead > 0 ? options_.lookahead * passage.width : prefetch_distance;
-        if (is_last && out_.steps.empty()) begin_sums(passage);
+        if (is_alone) begin_sums(passage);
         out_.steps.push_back({.machine = generator_->generate(passage)});
         is_refused_ = is_refused_ || !out_.steps.back().machine;
     }

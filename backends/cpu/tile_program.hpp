@@ -85,6 +85,7 @@ struct TileOptions {
     /// The results, each occurring once, that will only be summed. A program that is one machine
     /// loop then begins those sums, as its outputs say, and can be run only by a DirectMap.
     std::span<const kernels::ValueId> summed{};
+    bool is_reduced = false;  ///< The results are combined at once, and never reach memory.
 };
 
 /// `program` must be simplified, and `inputs` are those of its kernel.

@@ -172,6 +172,21 @@ TEST_CASE("one odd element is found wherever it lies", "[reduction]") {
     check(any(eye(size, bool_), 1), filled(bool_, size, 1));
 }
 
+TEST_CASE("an extreme among zeros of both signs is the same in rows and columns", "[reduction]") {
+    // Row i is -1 but for two zeros, of which the one at place i is negative.
+    constexpr std::size_t size = 131;
+    Table table = filled(float32, {size, size}, -1);
+    for (std::size_t i = 0; i < size; ++i) {
+        table.values[(i * size) + (((7 * i) + 3) % size)] = 0;
+        table.values[(i * size) + i] = -Number{0};
+    }
+    const Array rows = twin(table).actual;
+    const Array columns = twin(permute_dims(table, {1, 0})).actual;
+    check(max(rows, 1), download(max(columns, 0)));
+    check(min(-rows, 1), download(min(-columns, 0)));
+    check(argmax(rows, 1), download(argmax(columns, 0)));
+}
+
 TEST_CASE("an extreme may be the end of the range", "[reduction]") {
     for (const DType dtype : all_dtypes) {
         const bool has_infinity = is_float(dtype);

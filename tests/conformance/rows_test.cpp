@@ -104,10 +104,24 @@ TEST_CASE("rows of any length have the bits of separate kernels", "[rows][quick]
     }
 }
 
+TEST_CASE("thousands of rows for each thread have the bits of separate kernels", "[rows][large]") {
+    Random random(2);
+    const Array x = sample(random, float32, {12'007, 67}, Values::Spread).actual;
+    check_same_bits(layer_norm, x);
+    check_same_bits(
+        [](const Array& y, Cut cut) -> Results {
+            const Array centred = y - cut(y(slice(), slice(1)) * 3);
+            return {sqrt(cut(sum(square(centred - cut(max(centred, 1, kept))), 1)))};
+        },
+        x);
+}
+
 TEST_CASE("sums that need few or many registers have the bits of separate kernels",
           "[rows][sampled]") {
     Random random(7);
-    for (const int factors : sampled(std::array{1, 4, 9, 11, 20, 28}, "rows")) {
+    const auto counts = is_sampling() ? std::vector{9} : std::vector{1, 4, 9, 11, 20, 28};
+    const auto lengths = is_sampling() ? std::vector{37} : std::vector{32, 37, 64, 130, 259};
+    for (const int factors : counts) {
         const auto formula = [&](const Array& x, Cut cut) -> Results {
             const Array centred = x - cut(max(x, -1, kept));
             Results parts;
@@ -119,7 +133,7 @@ TEST_CASE("sums that need few or many registers have the bits of separate kernel
             return {cut(sum(back, -1)) + cut(sum(-abs(centred * 0), -1))};
         };
         for (const DType dtype : {float32, float64}) {
-            for (const int length : sampled(std::array{32, 37, 64, 130, 259}, "lengths")) {
+            for (const int length : lengths) {
                 check_same_bits(formula, sample(random, dtype, {3, length}, Values::Spread).actual);
             }
         }

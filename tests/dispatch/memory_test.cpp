@@ -93,7 +93,7 @@ TEST_CASE("a sum of fresh arrays that is never evaluated by hand stays in bounde
         for (int round = 0; round < 1000; ++round) total += asarray(values, {side, side});
         CHECK(min(total).item<float>() == 500);
     });
-    CHECK(work.peak_bytes < 40 * matrix_bytes);
+    CHECK(work.peak_bytes < 10 * matrix_bytes);
 }
 
 TEST_CASE("pending results that pin large arrays between them stay in bounded memory") {

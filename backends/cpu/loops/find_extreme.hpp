@@ -36,8 +36,6 @@ std::optional<T> plain_extreme(const T* values, std::int64_t count) noexcept {
     std::array<Vector<T>, ways> sums{};  // The cheapest way to notice a NaN.
     const auto take = [&](const T* group) {
         for (int i = 0; i < ways; ++i) {
-            if (i * vector_bytes % cache_line_bytes == 0)
-                prefetch_ahead(group + (i * lanes<T>), 4096);
             const Vector<T> next = load(group + (i * lanes<T>));
             best[i] = Op::of_numbers(best[i], next);
             sums[i] += next;

@@ -82,14 +82,10 @@ private:
         return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count - 1)));
     }
 
+    // It does not prefetch: on Zen 4, that makes a pure read of main memory up to twice as slow.
     [[gnu::noinline]] static T fold_block(const T* values, int count) noexcept {
         if (count < block) return fold_short<0>(values, count);
-        return finish<block_levels>([=](int i) {
-            // The shuffles fill the processor's queues, so it would not read far ahead itself.
-            if (i * vector_bytes % cache_line_bytes == 0)
-                prefetch_ahead(values + (i * width), 2048);
-            return load(values + (i * width));
-        });
+        return finish<block_levels>([=](int i) { return load(values + (i * width)); });
     }
 
     // One level of the tree: the even members of two vectors, combined with the odd ones.
