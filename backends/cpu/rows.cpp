@@ -41,7 +41,10 @@ struct Geometry {
     std::int64_t band_rows = 0;
 
     std::int64_t bytes_of(const RowsProgram::Buffer& buffer) const noexcept {
-        return round_up((buffer.per_row ? band_rows : block_rows * length) * buffer.width, 64);
+        // Machine code that begins a sum may write a vector beyond the last row.
+        constexpr std::int64_t vector = 64;
+        const std::int64_t elements = buffer.per_row ? band_rows : block_rows * length;
+        return round_up(elements * buffer.width, vector) + vector;
     }
     /// For a block's terms of any dtype, transposed.
     std::int64_t transposed_bytes() const noexcept {

@@ -99,11 +99,15 @@ class Contest:
                 worker = self._worker(name)
             except WorkerError as error:
                 raise WorkerError(f"{CONTESTANTS[name].title}: {error}") from error
+            right = []
             with blaming(name, row):
-                if offered := task.prepare(worker):
-                    for form in offered:
+                for form in task.prepare(worker):
+                    # One wrong form does not cost a peer its right ones.
+                    with blaming(name, row):
                         task.check(worker, form)
-                    forms[name] = self._fastest_form(worker, offered)
+                        right.append(form)
+                if right:
+                    forms[name] = self._fastest_form(worker, right)
         turns = {name: WorkerTurn(self._workers[name], form) for name, form in forms.items()}
         for name, samples in take_turns(turns, self._rounds).items():
             row.timings[name] = Timing(samples, forms[name])
@@ -145,7 +149,7 @@ class Contest:
         else:
             return
         turns: dict[tuple[str, str], Turn] = {}
-        peaks: dict[str, int] = {}
+        peaks: dict[tuple[str, str], int] = {}
         with ExitStack() as stack:
             for side, (work, threads) in sides.items():
                 task = Task(work, self._exchange)
@@ -157,10 +161,15 @@ class Contest:
                         form = task.prepare(worker)[0]
                         worker.reset_peak_bytes()
                         worker.ask("time", form=form, warm_up=1, runs=1)
-                        peaks[name] = worker.peak_bytes()
+                        peaks[name, side] = worker.peak_bytes()
                         task.check(worker, form)
                         turns[name, side] = WorkerTurn(worker, form)
             samples = take_turns(turns, self._rounds, spare_the_slow=False)
         for name in names:
             base, whole = samples[name, "base"], samples[name, "whole"]
-            row.timings[name] = Timing(whole, base_samples=base, peak_bytes=peaks[name])
+            row.timings[name] = Timing(
+                whole,
+                base_samples=base,
+                peak_bytes=peaks[name, "whole"],
+                base_peak_bytes=peaks[name, "base"],
+            )

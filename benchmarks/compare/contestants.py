@@ -95,6 +95,8 @@ class Launcher:
             "PYTHONPYCACHEPREFIX": str(self.cache / "bytecode"),
             "JAX_PLATFORMS": "cpu",
             "TORCHINDUCTOR_CACHE_DIR": str(self.cache / "inductor"),
+            # As the other compiled peers may.
+            "TORCHINDUCTOR_CPP_ENABLE_FLOATING_POINT_CONTRACT_FLAG": "fast",
             # Or it starts a pool of compilers, which would run during the others' turns.
             "TORCHINDUCTOR_COMPILE_THREADS": "1",
         }

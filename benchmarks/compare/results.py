@@ -37,6 +37,8 @@ class Timing:
     """With one thread for Family.THREADS, and with a tenth of the work for Family.GROWTH."""
     peak_bytes: int = 0
     """For Family.GROWTH, the most memory that the process had beyond what it had when idle."""
+    base_peak_bytes: int = 0
+    """Likewise with a tenth of the work."""
 
     @property
     def seconds(self) -> float:
@@ -53,7 +55,7 @@ class Row:
     family: Family
     timings: dict[str, Timing] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
-    """Why, for each peer that failed or was wrong."""
+    """Why, for each peer that failed or was wrong in one of its forms."""
     data_bytes: int = 0
     """For Family.GROWTH, the size of the inputs, the results and the program's state."""
 

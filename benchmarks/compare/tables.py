@@ -81,10 +81,12 @@ def threads(rows: Sequence[Row]) -> str:
 
 def growth(rows: Sequence[Row]) -> str:
     def cells(row: Row, keel: str) -> list[str]:
-        sizes = (row.timings[keel].peak_bytes, row.data_bytes)
+        timing = row.timings[keel]
+        sizes = (timing.base_peak_bytes, timing.peak_bytes, row.data_bytes)
         return [*against_base(row, keel), *(f"{figure(size / 2**20)} MiB" for size in sizes)]
 
-    header = ["Workload", "Through", "A tenth", "The whole", "Ratio", "Peak memory", "Data"]
+    header = ["Workload", "Through", "A tenth", "The whole", "Ratio"]
+    header += ["Peak memory, a tenth", "The whole", "Its data"]
     return markdown(header, (cells(row, keel) for row in rows for keel in row.timings))
 
 
@@ -121,7 +123,7 @@ def targets(results: Results, keels: Sequence[str]) -> list[str]:
 
 def left_out(rows: Sequence[Row]) -> str:
     return "\n".join(
-        f"- {title(name)} is left out of {row.name}: {reason}"
+        f"- {'A form of ' * (name in row.timings)}{title(name)} is left out of {row.name}: {reason}"
         for row in rows
         for name, reason in row.left_out.items()
     )

@@ -140,6 +140,24 @@ TEST_CASE("sums that need few or many registers have the bits of separate kernel
     }
 }
 
+TEST_CASE("the last row of a long formula's terms leaves those of other sums alone",
+          "[rows][sampled]") {
+    Random random(8);
+    for (const int count : is_sampling() ? std::vector{4} : std::vector{2, 4, 8, 12, 20}) {
+        const auto formula = [&](const Array& x, Cut cut) -> Results {
+            const Array centre = cut(mean(x, 1, kept));
+            Results parts;
+            for (int i = 0; i < count; ++i) parts.push_back(x * (1 + (i / 8.0)) - centre);
+            Array first = parts.front();
+            for (const Array& part : parts) first = first + part * part;
+            Array second = first;
+            for (const Array& part : parts) second = second + part * first;
+            return {cut(sum(second, 1)) / cut(sum(square(x - centre), 1))};
+        };
+        check_same_bits(formula, sample(random, float32, {64, 33}, Values::NearOne).actual);
+    }
+}
+
 TEST_CASE("rows of any dtype have the bits of separate kernels", "[rows][sampled]") {
     Random random(2);
     for (const DType dtype : sampled(std::array{int8, uint64, float16, float64}, "rows")) {

@@ -20,10 +20,19 @@ namespace keel::cpu::factor {
 
 template <typename T>
 std::optional<Spectrum<double, T>> hermitian_spectrum(const Matrix<T>& a, bool with_vectors) {
-    const Eigen::SelfAdjointEigenSolver<Dense<T>> solver(
-        to_eigen(a), with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+    const int wanted = with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly;
+    Eigen::SelfAdjointEigenSolver<Dense<T>> solver(to_eigen(a), wanted);
+    double shift = 0;
+    if (solver.info() != Eigen::Success) {
+        // Eigen takes an element for zero only beside the diagonal, which may be zero itself.
+        Dense<T> shifted = to_eigen(a).template triangularView<Eigen::Lower>();
+        shift = shifted.cwiseAbs().maxCoeff();
+        shifted.diagonal().array() += shift;
+        solver.compute(shifted, wanted);
+    }
     if (solver.info() != Eigen::Success) return std::nullopt;
-    return Spectrum<double, T>{from_eigen(solver.eigenvalues()),
+    const Eigen::VectorXd values = solver.eigenvalues().array() - shift;
+    return Spectrum<double, T>{from_eigen(values),
                                with_vectors ? from_eigen(solver.eigenvectors()) : Matrix<T>()};
 }
 

@@ -14,14 +14,15 @@ ADD = next(workload for workload in Catalogue() if workload.program == "add")
 WORKER = """
 import os, numpy
 from compare.workers.serve import Library, serve
-serve(lambda threads: Library("1", {"add": lambda a, b: lambda: %s}))
+serve(lambda threads: Library("1", {"add": lambda a, b: %s}))
 """
 
 
 def run_add(folder, expressions):
     class StandIns(Launcher):
         def worker_command(self, name):
-            return [sys.executable, "-c", WORKER % expressions[name]]
+            forms = (f"{each!r}: lambda: {each}" for each in expressions[name].split(" or "))
+            return [sys.executable, "-c", WORKER % f"{{{', '.join(forms)}}}"]
 
     launcher = StandIns(folder, folder.parent, peers_keep_pages=True)
     with closing(Contest(list(expressions), launcher, threads=1, rounds=2)) as contest:
@@ -39,6 +40,12 @@ def test_peers_that_are_wrong_spoil_their_inputs_or_die_are_left_out(tmp_path):
     assert {name: len(timing.samples) for name, timing in row.timings.items()} == {"keel-cpp": 2}
     assert list(row.left_out) == list(peers)
     assert "status 3" in row.left_out["jax"]
+
+
+def test_a_peer_keeps_its_right_forms_beside_a_wrong_one(tmp_path):
+    row = run_add(tmp_path, {"keel-cpp": "a + b", "numpy": "a - b or b + a"})
+    assert row.timings["numpy"].form == "b + a"
+    assert "is off by" in row.left_out["numpy"]
 
 
 def test_rounds_rotate_and_only_an_entrant_far_behind_stops_early():

@@ -262,6 +262,16 @@ TEST_CASE("eigh and eigvalsh read only the lower triangle, and give ascending va
     }
 }
 
+TEST_CASE("eigh converges on a graded matrix whose diagonal is zero", "[linalg]") {
+    std::vector<double> beside(9);
+    for (std::size_t i = 0; i < beside.size(); ++i)
+        beside[i] = std::pow(1e-25, 8.0 - static_cast<double>(i));
+    const Array a = pad(diag(asarray(beside)), {{1, 0}, {0, 1}});
+    // The last two rows give -1 and 1, and the others nothing that shows beside those.
+    check(linalg::eigvalsh(a), {float64, {10}, {-1, 0, 0, 0, 0, 0, 0, 0, 0, 1}}, {},
+          {.any_zero = true, .epsilons = 16, .scale = 1});
+}
+
 TEST_CASE("eig and eigvals give complex values, with vectors of length 1", "[linalg][sampled]") {
     const LenientSession session;
     for (const Case& c : cases(square_shapes(), "eig")) {
