@@ -76,37 +76,49 @@ TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair
     const Meter meter;
     const Array mass = ramp({side});
     std::vector<Array> state;
+    const auto check_the_work = [&] {
+        const Stats work = meter([&] { eval(state); });
+        CHECK(work.launches == 1);
+        CHECK(work.bytes_allocated == 6 * column_bytes);
+    };
     SECTION("with an array for each coordinate") {
-        std::array<Array, 3> apart;
-        for (Array& along : apart) {
-            state.push_back(ramp({side}));
-            along = state.back() - state.back()(slice(), newaxis);
+        {
+            std::array<Array, 3> apart;
+            for (Array& along : apart) {
+                state.push_back(ramp({side}));
+                along = state.back() - state.back()(slice(), newaxis);
+            }
+            const Array r = sqrt(square(apart[0]) + square(apart[1]) + square(apart[2]) + 0.1);
+            const Array weight = mass / (r * r * r);
+            for (std::size_t i = 0; i < apart.size(); ++i) {
+                state.push_back(ramp({side}) + 0.01 * sum(apart[i] * weight, 1));
+                state[i] += 0.01 * state.back();
+            }
         }
-        const Array r = sqrt(square(apart[0]) + square(apart[1]) + square(apart[2]) + 0.1);
-        const Array weight = mass / (r * r * r);
-        for (std::size_t i = 0; i < apart.size(); ++i) {
-            state.push_back(ramp({side}) + 0.01 * sum(apart[i] * weight, 1));
-            state[i] += 0.01 * state.back();
-        }
+        check_the_work();
     }
     SECTION("with an axis of coordinates") {
-        const Array place = ramp({side, 3});
-        const Array apart = place - place(slice(), newaxis);
-        const Array r = sqrt(sum(apart * apart, -1) + 0.1);
-        const Array weight = mass / (r * r * r);
-        const Array velocity = ramp({side, 3}) + 0.01 * sum(apart * weight(ellipsis, newaxis), 1);
-        state = {place + 0.01 * velocity, velocity};
+        {
+            const Array place = ramp({side, 3});
+            const Array apart = place - place(slice(), newaxis);
+            const Array r = sqrt(sum(apart * apart, -1) + 0.1);
+            const Array weight = mass / (r * r * r);
+            const Array velocity =
+                ramp({side, 3}) + 0.01 * sum(apart * weight(ellipsis, newaxis), 1);
+            state = {place + 0.01 * velocity, velocity};
+        }
+        check_the_work();
     }
     SECTION("with that axis first") {
-        const Array place = ramp({3, side});
-        const Array apart = place(slice(), newaxis) - place(ellipsis, newaxis);
-        const Array r = sqrt(sum(apart * apart, 0) + 0.1);
-        const Array velocity = ramp({3, side}) + 0.01 * sum(apart * (mass / (r * r * r)), 2);
-        state = {place + 0.01 * velocity, velocity};
+        {
+            const Array place = ramp({3, side});
+            const Array apart = place(slice(), newaxis) - place(ellipsis, newaxis);
+            const Array r = sqrt(sum(apart * apart, 0) + 0.1);
+            const Array velocity = ramp({3, side}) + 0.01 * sum(apart * (mass / (r * r * r)), 2);
+            state = {place + 0.01 * velocity, velocity};
+        }
+        check_the_work();
     }
-    const Stats work = meter([&] { eval(state); });
-    CHECK(work.launches == 1);
-    CHECK(work.bytes_allocated == 6 * column_bytes);
 }
 
 TEST_CASE("rows are not merged where that would not pay") {

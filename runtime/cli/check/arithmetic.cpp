@@ -87,6 +87,9 @@ void check_float_arithmetic() {
         elementwise("a - b", a.array - b.array, std::minus<T>(), a, b),
         elementwise("a * b", a.array * b.array, std::multiplies<T>(), a, b),
         elementwise("a * b + c", a.array * b.array + c.array, rounded_twice, a, b, c),
+    });
+    // In another kernel, so that a device which declines these still runs those.
+    verify({
         elementwise("a / b", a.array / b.array, quotient, a, b),
         elementwise("sqrt(a)", sqrt(a.array), root, a),
         elementwise("fma(a, b, c)", fma(a.array, b.array, c.array), rounded_once, a, b, c),
