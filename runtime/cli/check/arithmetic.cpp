@@ -151,6 +151,8 @@ void check_integer_arithmetic() {
         elementwise("floor_divide(a, b)", floor_divide(x, y), Host::floor_divide, a, b),
         elementwise("a % b", x % y, Host::remainder, a, b),
         elementwise("abs(a)", abs(x), Host::magnitude, a),
+    });
+    verify({
         elementwise("a << b", x << y, Host::shift_left, a, b),
         elementwise("a >> b", x >> y, Host::shift_right, a, b),
         elementwise("(a & b) ^ (a | ~b)", (x & y) ^ (x | ~y), Host::logic, a, b),
