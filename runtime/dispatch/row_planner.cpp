@@ -63,7 +63,10 @@ RowPlanner::Path RowPlanner::path_to_input(const Node& node, std::size_t index) 
             !std::exchange(is_repeated, true)) {
             continue;
         }
-        if (matched < source.size() && extent != source[matched++]) return Path::Elsewhere;
+        if (matched < source.size()) {
+            if (extent != source[matched]) return Path::Elsewhere;
+            ++matched;
+        }
         stride /= extent;
         if (step != stride) return Path::Elsewhere;
     }

@@ -16,10 +16,10 @@ namespace {
 __extension__ using Wide = __int128;
 
 Array filled(std::string_view function, const Shape& shape, Scalar value, DType dtype,
-             std::shared_ptr<graph::Engine> engine) {
+             const std::shared_ptr<graph::Engine>& engine) {
     check_shape(function, shape);
     const Value element = checked_value(function, value, checked_dtype(function, dtype));
-    return to_array(graph::constant(std::move(engine), shape, element));
+    return to_array(graph::constant(engine, shape, element));
 }
 
 Array filled_like(std::string_view function, const Array& x, Scalar value,

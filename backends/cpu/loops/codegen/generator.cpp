@@ -5,6 +5,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -38,8 +39,16 @@ private:
     void* pages_;
 };
 
+// With one vector at a time, each step waits for the last, which costs more than a cut does.
 bool fits(const Passage& passage) {
-    return assign_registers(codegen::translate(passage), codegen::available_registers).has_value();
+    const auto computes = [](const kernels::Instruction& instruction) {
+        return instruction.opcode != kernels::Opcode::Load &&
+               instruction.opcode != kernels::Opcode::Scalar;
+    };
+    const auto registers =
+        assign_registers(codegen::translate(passage), codegen::available_registers);
+    return registers &&
+           (registers->unroll > 1 || std::ranges::count_if(passage.code, computes) == 1);
 }
 
 std::unique_ptr<MachineLoop> generate(const Passage& passage) {

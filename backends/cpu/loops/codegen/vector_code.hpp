@@ -56,8 +56,8 @@ enum class Test : std::uint8_t {
     NotEqual = 4,
     Less = 17,
     LessEqual = 18,
-    IntEqual,
-    IntLess,
+    IntEqual = 32,
+    IntLess = 33,
 };
 
 struct VectorStep {
