@@ -58,7 +58,12 @@ Split choose_split(const Reduction& reduction, int threads) noexcept {
                           find_plain_load(reduction.program, reduction.arguments,
                                           TileAxes::innermost(reduction.reduced).column) != nullptr;
     const std::int64_t few_terms = is_plain ? 2 : vector / 2;
-    split.across = split.outputs >= vector && (split.terms < few_terms || outputs_are_adjacent);
+    // A small window, as in pooling, has rows too short for a tile to lie along.
+    const bool is_window = reduction.reduced.rank() > 1 && reduction.kept.rank() > 0 &&
+                           extents.back() < vector / 2 &&
+                           extents[reduction.kept.last - 1] > extents.back();
+    split.across =
+        split.outputs >= vector && (split.terms < few_terms || is_window || outputs_are_adjacent);
 
     std::int64_t chunks = 1;
     if (split.across) {

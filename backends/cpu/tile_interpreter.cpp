@@ -8,6 +8,14 @@
 #include <memory>
 
 namespace keel::cpu {
+namespace {
+
+bool is_copy(const TileProgram& program) noexcept {
+    return program.steps.empty() && program.inputs.size() == 1 && program.outputs.size() == 1 &&
+           !program.inputs[0].is_position && program.outputs[0].tile == program.inputs[0].tile;
+}
+
+}  // namespace
 
 std::int64_t TileInterpreter::memory_bytes(const TileProgram& program) noexcept {
     const std::size_t tables =
@@ -74,6 +82,7 @@ void TileInterpreter::run_and_store(const Tile& tile) noexcept {
         return address(binding.memory) +
                (offset_of(binding, tile.origin) * program_.outputs[i].width);
     };
+    if (is_copy(program_) && !bypasses_cache_ && gather_in_place(tile, place_of(0))) return;
     // Only machine code can bypass the cache by itself.
     const bool needs_copy =
         bypasses_cache_ && (program_.steps.empty() || !program_.steps.back().machine);
@@ -99,6 +108,18 @@ void TileInterpreter::run_and_store(const Tile& tile) noexcept {
         (bypasses_cache_ ? output.copy.stream : output.copy.scatter)(
             place, tiles_[output.tile], is_contiguous(patch) ? one_row : patch);
     }
+}
+
+// A copy from strided elements to contiguous ones needs no tile in between.
+bool TileInterpreter::gather_in_place(const Tile& tile, std::byte* place) const noexcept {
+    const TileProgram::Input& input = program_.inputs[0];
+    const kernels::Binding& binding = arguments_.inputs[input.number];
+    const Patch patch = patch_of(binding, axes_, tile);
+    if (is_contiguous(patch) || !is_contiguous(patch_of(arguments_.outputs[0], axes_, tile)))
+        return false;
+    input.copy.gather(
+        place, address(binding.memory) + (offset_of(binding, tile.origin) * input.width), patch);
+    return true;
 }
 
 std::byte* TileInterpreter::own_tile(TileProgram::TileId tile) const noexcept {

@@ -45,6 +45,7 @@ private:
 
     std::byte* own_tile(TileProgram::TileId tile) const noexcept;
     void fill(const TileProgram::Invariant& invariant, std::int64_t count) noexcept;
+    bool gather_in_place(const Tile& tile, std::byte* place) const noexcept;
     void fetch_inputs(const Tile& tile) noexcept;
     void prefetch(const TileProgram::Step& step, std::int64_t count) const noexcept;
     void run_steps(std::int64_t count, bool bypass_cache = false) noexcept;
