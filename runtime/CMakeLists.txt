@@ -53,6 +53,7 @@ target_sources(keel_objects PRIVATE
   dispatch/row_space.cpp
   dispatch/sections.cpp
   dispatch/slice_write.cpp
+  dispatch/tape.cpp
   dispatch/transfer.cpp
 
   session/backends.cpp
@@ -81,6 +82,7 @@ target_sources(keel_objects PRIVATE
   ops/complex.cpp
   ops/creation.cpp
   ops/cumulative.cpp
+  ops/custom_rule.cpp
   ops/dtype_info.cpp
   ops/fft/decomposition.cpp
   ops/fft/fft.cpp
@@ -106,7 +108,24 @@ target_sources(keel_objects PRIVATE
   ops/repetition.cpp
   ops/searching.cpp
   ops/selection.cpp
-  ops/sorting.cpp)
+  ops/sorting.cpp
+
+  gradients/backward_step.cpp
+  gradients/combining_rules.cpp
+  gradients/elementwise_rules.cpp
+  gradients/indexed_rules.cpp
+  gradients/layout_rules.cpp
+  gradients/traced_call.cpp
+
+  nn/activations.cpp
+  nn/attention.cpp
+  nn/convolution.cpp
+  nn/float_call.cpp
+  nn/linear.cpp
+  nn/normalisation.cpp
+  nn/pooling.cpp
+  nn/probabilities.cpp
+  nn/windows.cpp)
 add_subdirectory(io)
 add_subdirectory(ops/linalg)
 target_link_libraries(keel_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

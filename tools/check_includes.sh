@@ -8,7 +8,7 @@ cd "${1:-$(dirname "${BASH_SOURCE[0]}")/..}"
 # A layer may include itself and any of a lower rank.
 declare -A rank=(
     [base]=0 [kernels]=1 [device]=2 [dispatch]=3 [session]=4 [array]=5 [ops]=6 [io]=7 [cli]=7
-    [umbrella]=8
+    [gradients]=7 [nn]=8 [umbrella]=9
 )
 declare -A public_headers=(
     [base]="export version status half dtype shape scalar log host_view"
@@ -19,6 +19,8 @@ declare -A public_headers=(
     [ops]="host_data creation elementwise operators reduction manipulation matmul random
         dtype_info indexing searching sorting cumulative statistics fft linalg"
     [io]="io dlpack buffers native eigen"
+    [gradients]="gradients"
+    [nn]="nn"
     [umbrella]="keel"
 )
 backend_registry=runtime/session/backends.cpp

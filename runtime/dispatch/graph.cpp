@@ -3,6 +3,7 @@
 #include "base/dtype_traits.hpp"
 #include "dispatch/budget.hpp"
 #include "dispatch/engine.hpp"
+#include "dispatch/tape.hpp"
 
 #include <mutex>
 #include <optional>
@@ -20,7 +21,15 @@ NodeRef make(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& sh
     return node;
 }
 
-NodeRef make_view(NodeRef viewed, const Shape& shape, const Layout& layout) {
+template <typename Kind>
+NodeRef make_recorded(const std::shared_ptr<Engine>& engine, DType dtype, const Shape& shape,
+                      Kind operation, Inputs&& inputs) {
+    Recorder recorder(inputs, operation);
+    return recorder.finish(make(engine, dtype, shape, std::move(operation), std::move(inputs)));
+}
+
+// The source will not do for a view of all of it where a tape could tell them apart.
+NodeRef make_view(NodeRef viewed, const Shape& shape, const Layout& layout, bool must_be_new) {
     Inputs inputs{std::move(viewed)};  // Before the lock, which must not outlive the engine.
     NodeRef& source = inputs[0];
     const std::shared_ptr<Engine>& engine = source->engine();
@@ -37,8 +46,17 @@ NodeRef make_view(NodeRef viewed, const Shape& shape, const Layout& layout) {
         view.layout = *std::move(both);
         source = NodeRef(source->input(0));
     }
-    if (shape == source->shape() && is_dense(shape, view.layout.strides)) return std::move(source);
+    if (!must_be_new && source->trace() == untraced && shape == source->shape() &&
+        is_dense(shape, view.layout.strides)) {
+        return std::move(source);
+    }
     return Node::make(engine, dtype, shape, std::move(view), std::move(inputs));
+}
+
+// Needs the engine's lock.
+bool is_whole_view(const Node& node) {
+    return node.is<View>() && node.size() == node.input(0).size() &&
+           is_dense(node.shape(), node.as<View>().layout.strides);
 }
 
 }  // namespace
@@ -61,10 +79,11 @@ NodeRef iota(const std::shared_ptr<Engine>& engine, const Shape& shape) {
 NodeRef elementwise(kernels::Opcode opcode, DType dtype, Inputs&& operands) {
     const Node& first = *operands[0];
     if (first.size() == 0) return Node::make(first.engine(), dtype, first.shape(), Data{});
+    Recorder recorder(operands, Elementwise{opcode});
     NodeRef node =
         Node::make(first.engine(), dtype, first.shape(), Elementwise{opcode}, std::move(operands));
     enforce_budget(*node);
-    return node;
+    return recorder.finish(std::move(node));
 }
 
 NodeRef cast(NodeRef node, DType dtype) {
@@ -74,9 +93,22 @@ NodeRef cast(NodeRef node, DType dtype) {
 
 NodeRef view(NodeRef source, const Shape& shape, const Layout& layout) {
     if (element_count(shape) == 0) return make(source->engine(), source->dtype(), shape, Data{});
-    NodeRef node = make_view(std::move(source), shape, layout);
+    if (source->trace() != untraced) [[unlikely]] {
+        if (shape == source->shape() && is_dense(shape, layout.strides)) return source;
+        Recorder recorder({&source, 1}, View{layout});
+        NodeRef node = make_view(std::move(source), shape, layout, true);
+        enforce_budget(*node);
+        return recorder.finish(std::move(node));
+    }
+    NodeRef node = make_view(std::move(source), shape, layout, false);
     enforce_budget(*node);
     return node;
+}
+
+NodeRef alias(NodeRef source) {
+    const Shape shape = source->shape();
+    if (source->size() == 0) return make(source->engine(), source->dtype(), shape, Data{});
+    return make_view(std::move(source), shape, dense_layout(shape), true);
 }
 
 NodeRef reshape(NodeRef source, const Shape& shape) {
@@ -114,14 +146,15 @@ NodeRef reduce(kernels::Combiner combiner, NodeRef operand, AxisSet axes, bool k
         return gives_place ? constant(input.engine(), shape, Value::of(std::int64_t{0}))
                            : reshape(std::move(operand), shape);
     }
-    return make(input.engine(), gives_place ? int64 : input.dtype(), shape, Reduce{combiner, axes},
-                {std::move(operand)});
+    return make_recorded(input.engine(), gives_place ? int64 : input.dtype(), shape,
+                         Reduce{combiner, axes}, {std::move(operand)});
 }
 
 NodeRef matmul(NodeRef a, NodeRef b, const Shape& shape) {
     const Node& first = *a;
     if (first.shape().back() == 0) return constant(first.engine(), shape, {first.dtype(), 0});
-    return make(first.engine(), first.dtype(), shape, Matmul{}, {std::move(a), std::move(b)});
+    return make_recorded(first.engine(), first.dtype(), shape, Matmul{},
+                         {std::move(a), std::move(b)});
 }
 
 NodeRef concat(std::vector<NodeRef> pieces, std::size_t axis) {
@@ -131,7 +164,9 @@ NodeRef concat(std::vector<NodeRef> pieces, std::size_t axis) {
     for (const NodeRef& piece : pieces) shape[axis] += piece->shape()[axis];
     std::erase_if(pieces, [](const NodeRef& piece) { return piece->size() == 0; });
     if (pieces.size() == 1) return pieces.front();
-    return make(first->engine(), first->dtype(), shape, Concat{axis, std::move(pieces)});
+    Recorder recorder(pieces, Join{axis});
+    return recorder.finish(
+        make(first->engine(), first->dtype(), shape, Concat{axis, std::move(pieces)}));
 }
 
 NodeRef update(NodeRef base, const Layout& layout, NodeRef value) {
@@ -140,14 +175,16 @@ NodeRef update(NodeRef base, const Layout& layout, NodeRef value) {
     if (value->size() == old.size() && is_dense(value->shape(), layout.strides)) {
         return reshape(std::move(value), old.shape());
     }
-    return make(old.engine(), old.dtype(), old.shape(), Update{layout},
-                {std::move(base), std::move(value)});
+    return make_recorded(old.engine(), old.dtype(), old.shape(), Update{layout},
+                         {std::move(base), std::move(value)});
 }
 
 Strided unview(Node& node) {
-    if (node.is<View>()) {
+    if (node.is<View>() && node.trace() == untraced) {
         const std::lock_guard lock(node.engine()->mutex());
-        if (node.is<View>()) return {NodeRef(node.input(0)), node.as<View>().layout};
+        if (node.is<View>() && node.input(0).trace() == untraced) {
+            return {NodeRef(node.input(0)), node.as<View>().layout};
+        }
     }
     return {NodeRef(node), dense_layout(node.shape())};
 }
@@ -157,13 +194,15 @@ NodeRef gather(NodeRef table, NodeRef positions) {
     const DType dtype = table->dtype();
     const Shape shape = positions->shape();
     if (positions->size() == 0) return make(engine, dtype, shape, Data{});
+    Inputs inputs{std::move(table), std::move(positions)};
+    Recorder recorder(inputs, Gather{});
     // The lock keeps a slice write from missing one of the table's readers.
     std::unique_lock lock(engine->mutex());
-    NodeRef node =
-        Node::make(engine, dtype, shape, Gather{}, {std::move(table), std::move(positions)});
+    if (is_whole_view(*inputs[0])) inputs[0] = NodeRef(inputs[0]->input(0));
+    NodeRef node = Node::make(engine, dtype, shape, Gather{}, std::move(inputs));
     lock.unlock();
     enforce_budget(*node);
-    return node;
+    return recorder.finish(std::move(node));
 }
 
 NodeRef scatter(kernels::Combiner combiner, NodeRef base, NodeRef values, NodeRef positions) {
@@ -171,15 +210,15 @@ NodeRef scatter(kernels::Combiner combiner, NodeRef base, NodeRef values, NodeRe
     if (values->size() == 0) return base;
     if (values->size() == 1 && combiner == kernels::Combiner::Last)
         combiner = kernels::Combiner::Only;
-    return make(old.engine(), old.dtype(), old.shape(), Scatter{combiner},
-                {std::move(base), std::move(values), std::move(positions)});
+    return make_recorded(old.engine(), old.dtype(), old.shape(), Scatter{combiner},
+                         {std::move(base), std::move(values), std::move(positions)});
 }
 
 NodeRef scan(kernels::Combiner combiner, NodeRef operand, std::size_t axis) {
     const Node& input = *operand;
     if (input.shape()[axis] == 1) return operand;
-    return make(input.engine(), input.dtype(), input.shape(), Scan{combiner, axis},
-                {std::move(operand)});
+    return make_recorded(input.engine(), input.dtype(), input.shape(), Scan{combiner, axis},
+                         {std::move(operand)});
 }
 
 NodeRef sort(NodeRef keys, std::size_t axis, DType dtype) {
@@ -199,10 +238,11 @@ NodeRef checked(NodeRef node, NodeRef evidence, DeferredCheck::Judge judge,
         return Node::make(same.engine(), same.dtype(), same.shape(),
                           Elementwise{kernels::Opcode::Cast}, {std::move(original)});
     };
+    Recorder recorder({&node, 1}, Elementwise{kernels::Opcode::Cast});
     NodeRef guarded = copy(std::move(node));
     guarded->add_check(
         std::make_shared<DeferredCheck>(copy(std::move(evidence)), std::move(judge), report));
-    return guarded;
+    return recorder.finish(std::move(guarded));
 }
 
 }  // namespace keel::graph

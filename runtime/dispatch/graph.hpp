@@ -11,7 +11,8 @@
 
 // Builds nodes. The caller has checked shapes and dtypes, and all inputs are of one engine.
 // Kernels never see an empty array, because an empty result is made as Data from the start.
-// Any of these may evaluate, to keep the graph within its budget, and so may throw.
+// Any of these may evaluate, to keep the graph within its budget, and so may throw. What is made of
+// traced nodes goes on their tapes.
 
 namespace keel::graph {
 
@@ -24,6 +25,8 @@ NodeRef cast(NodeRef node, DType dtype);
 
 /// A view of a view refers straight to the first one's source, wherever strides can say both.
 NodeRef view(NodeRef source, const Shape& shape, const Layout& layout);
+/// A new node of the same value, which copies nothing and is not traced.
+NodeRef alias(NodeRef source);
 NodeRef reshape(NodeRef source, const Shape& shape);
 NodeRef broadcast(NodeRef source, const Shape& shape);
 /// Axis `i` of the result is axis `order[i]` of the source.
@@ -37,7 +40,8 @@ NodeRef concat(std::vector<NodeRef> pieces, std::size_t axis);
 /// `layout` maps the value's shape to distinct positions of the base.
 NodeRef update(NodeRef base, const Layout& layout, NodeRef value);
 
-/// What a node's elements are picked from: its source if it is a view, and else the node itself.
+/// What a node's elements are picked from: its source if it is a view of which neither end is
+/// traced, and else the node itself.
 struct Strided {
     NodeRef source;
     Layout layout;

@@ -142,12 +142,16 @@ using Operation = std::variant<Data, Constant, Iota, Elementwise, View, Reduce, 
 using Inputs = std::array<NodeRef, 3>;
 using Checks = std::vector<std::shared_ptr<DeferredCheck>>;
 
+/// The name by which tapes know a node, and which no other node of the process ever has.
+using TraceId = std::uint64_t;
+inline constexpr TraceId untraced = 0;
+
 /// An immutable value: either its elements, or how to compute them from other nodes of the same
 /// engine. Evaluation turns the second into the first, and drops the inputs.
 ///
-/// The engine, dtype, shape, weight and checks may be read at any time, and so may the kind, which
-/// changes only to Data. Everything else needs the engine's lock, once another thread may have the
-/// node.
+/// The engine, dtype, shape, weight, checks and trace may be read at any time, and so may the kind,
+/// which changes only to Data. Everything else needs the engine's lock, once another thread may
+/// have the node.
 class Node {
 public:
     /// Unused inputs are null, and come last.
@@ -173,6 +177,9 @@ public:
     const std::shared_ptr<const Checks>& checks() const noexcept { return checks_; }
     /// Only for a node that nothing else has seen.
     void add_check(std::shared_ptr<DeferredCheck> check);
+
+    TraceId trace() const noexcept { return trace_.load(std::memory_order_relaxed); }
+    void set_trace(TraceId id) noexcept { trace_.store(id, std::memory_order_relaxed); }
 
     /// What the node counts for in the budget: 1 if it is pending, or more if it is much code.
     std::int64_t own_weight() const noexcept { return own_weight_; }
@@ -279,6 +286,7 @@ private:
     std::atomic<std::int64_t> weight_{0};
     int writes_in_a_row_ = 0;
     std::shared_ptr<const Checks> checks_;
+    std::atomic<TraceId> trace_{untraced};
     Node* first_view_ = nullptr;
     Links among_views_;
     Links among_pending_;

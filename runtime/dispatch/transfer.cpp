@@ -7,6 +7,7 @@
 #include "dispatch/evaluator.hpp"
 #include "dispatch/foreign_memory.hpp"
 #include "dispatch/graph.hpp"
+#include "dispatch/tape.hpp"
 
 #include <algorithm>
 #include <array>
@@ -90,6 +91,14 @@ std::optional<Value> constant_value(const Node& node) {
     if (node.size() == 0) return Value{.dtype = node.dtype()};
     if (node.is<Constant>()) return Value{node.dtype(), node.as<Constant>().bits};
     return std::nullopt;
+}
+
+NodeRef value_in(Node& node, const std::shared_ptr<Engine>& engine) {
+    if (const std::optional<Value> value = constant_value(node)) {
+        return constant(engine, node.shape(), *value);
+    }
+    const bool same_device = &node.engine()->executor().device() == &engine->executor().device();
+    return same_device ? lend(node, engine) : copy(node, engine);
 }
 
 }  // namespace
@@ -177,11 +186,11 @@ std::byte* host_address(Node& data) {
 
 NodeRef move_to(Node& node, const std::shared_ptr<Engine>& engine) {
     if (node.engine() == engine) return NodeRef(node);
-    if (const std::optional<Value> value = constant_value(node)) {
-        return constant(engine, node.shape(), *value);
-    }
-    const bool same_device = &node.engine()->executor().device() == &engine->executor().device();
-    return same_device ? lend(node, engine) : copy(node, engine);
+    NodeRef moved = value_in(node, engine);
+    if (node.trace() == untraced && moved->trace() == untraced) return moved;
+    // A loan that comes home is a node that tapes may know by another way.
+    const std::array inputs{NodeRef(node)};
+    return Recorder(inputs, Move{node.engine()}).finish(alias(std::move(moved)));
 }
 
 }  // namespace keel::graph

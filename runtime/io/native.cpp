@@ -3,12 +3,14 @@
 #include "base/failure.hpp"
 #include "dispatch/engine.hpp"
 #include "dispatch/transfer.hpp"
+#include "ops/custom_rule.hpp"
 
 #include <keel/native.hpp>
 
 #include <bit>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace keel {
 namespace {
@@ -56,9 +58,11 @@ NativeInput::~NativeInput() {
 NativeOutput::NativeOutput(Array& target) : target_(target) {
     Node& node = node_of("NativeOutput", target);
     stream_of("NativeOutput", *node.engine());
+    const std::vector<Array> traced =
+        is_traced(target) ? std::vector{target} : std::vector<Array>();
     NodeRef data = node.size() == 0 ? NodeRef(node) : pin(node, graph::Arrangement::Owned).data;
     if (node.size() > 0) memory_ = std::bit_cast<void*>(data->memory());
-    elements_ = to_array(std::move(data));
+    elements_ = without_rule(to_array(std::move(data)), traced, "NativeOutput");
     target = Array();
 }
 

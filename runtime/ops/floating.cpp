@@ -1,5 +1,6 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/parts.hpp"
 #include "ops/primitives.hpp"
@@ -57,7 +58,8 @@ Array sigmoid(const Array& x) {
     const std::array<Operand, 1> list{x};
     const DType dtype = float_dtype(Operands("sigmoid", list), Takes::Floats);
     const Array wide = astype(x, widened(dtype));
-    const Array small = exp(-abs(wide));
+    // Not by abs(), whose corner would show in the gradient at zero.
+    const Array small = exp(where(wide < 0, wide, -wide));
     return astype(where(wide < 0, small, 1) / (1 + small), dtype);
 }
 
@@ -69,7 +71,13 @@ Array logaddexp(Operand a, Operand b) {
     const Array y = widened_operand(operands, 1, dtype);
     // The difference of two equal infinities is NaN.
     const Array excess = where(x == y, std::numbers::ln2, log1p(exp(-abs(x - y))));
-    return astype(maximum(x, y) + excess, dtype);
+    const auto pullback = [](const RuleInputs& in) {
+        const Array& first = in.operands[0];
+        const Array& second = in.operands[1];
+        const Array lead = where(isinf(first) & (first == second), 0, first - second);
+        return std::vector{in.cotangent * sigmoid(lead), in.cotangent * sigmoid(-lead)};
+    };
+    return astype(with_rule(maximum(x, y) + excess, {x, y}, pullback), dtype);
 }
 
 Array nextafter(Operand a, Operand b) {
@@ -83,7 +91,8 @@ Array nextafter(Operand a, Operand b) {
     const Array bits = bitcast(where(is_zero, copysign(from, to), from), unsigned_dtype(dtype));
     const Array outwards = is_zero | ((from < to) == (from > 0));
     const Array neighbour = bitcast(where(outwards, bits + 1, bits - 1), dtype);
-    return where((from < to) | (from > to), neighbour, where(isnan(from), from, to));
+    const Array result = where((from < to) | (from > to), neighbour, where(isnan(from), from, to));
+    return without_rule(result, {from, to}, "nextafter");
 }
 
 Array nan_to_num(const Array& x, const NanToNumOptions& options) {

@@ -1,5 +1,6 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/primitives.hpp"
 #include "ops/reducer.hpp"
@@ -97,7 +98,8 @@ Histogram histogram(const Array& x, std::int64_t bins, const HistogramOptions& o
     if (bins < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", bins);
     check_shape("histogram", {bins});
     const auto [low, high] = checked_range(x, options);
-    const Array edges = linspace(low, high, bins + 1, dtype, x.session());
+    Array edges = linspace(low, high, bins + 1, dtype, x.session());
+    if (!options.range) edges = without_rule(edges, {x}, "histogram");
     // Only bins that are nearly as narrow as the dtype's numbers are worth waiting to look at.
     const FloatInfo limits = finfo(dtype);
     const double reach = std::max({-low, high, limits.smallest_normal});

@@ -1,5 +1,6 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/parts.hpp"
 #include "ops/reducer.hpp"
@@ -51,7 +52,7 @@ public:
         return astype(variance(options), real_dtype(dtype_));
     }
     Array std(const VarianceOptions& options) const {
-        return astype(sqrt(variance(options)), real_dtype(dtype_));
+        return astype(power_flat_at_zero(variance(options), 0.5), real_dtype(dtype_));
     }
 
 private:
@@ -78,7 +79,9 @@ private:
     // In two passes: subtracting the square of the mean from the mean of the squares cancels.
     Array variance(const VarianceOptions& options) const {
         check_correction(function_, options.correction);
-        const Array deviations = values_ - average(values_, true, 0);
+        Array deviations = values_ - average(values_, true, 0);
+        // The square of a NaN would spoil the gradient, although it is left out of the sum.
+        if (skips_ && is_traced(values_)) deviations = where(isnan(values_), 0, deviations);
         Array squares = square(real(deviations));
         if (is_complex(dtype_)) squares += square(imag(deviations));
         return average(squares, options.keepdims, options.correction);

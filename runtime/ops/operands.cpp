@@ -18,6 +18,7 @@ OpcodeTraits::Takes category(DType dtype) noexcept {
 }
 
 std::string_view describe(OpcodeTraits::Takes takes) noexcept {
+    if (takes == (OpcodeTraits::Bools | OpcodeTraits::Floats)) return "bool or floats";
     switch (takes) {
         case OpcodeTraits::Integers: return "integers";
         case OpcodeTraits::Floats: return "floats";

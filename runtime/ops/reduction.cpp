@@ -1,6 +1,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/reducer.hpp"
 
@@ -101,7 +102,7 @@ Array logsumexp(const Array& x, const Axes& axes, const ReduceOptions& options) 
     const Shape shape = reducer.result_shape(options.keepdims);
     if (reducer.terms() == 0) return full(shape, -infinity, dtype, x.session());
     const Array values = astype(x, widened(dtype));
-    const Array greatest = reducer.reduce(Combiner::Max, values, true);
+    const Array greatest = as_constant(reducer.reduce(Combiner::Max, values, true));
     const Array shift = where(isfinite(greatest), greatest, 0);
     const Array total = reducer.reduce(Combiner::Sum, exp(values - shift), true);
     return reshape(astype(log(total) + shift, dtype), shape);

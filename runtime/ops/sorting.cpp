@@ -1,6 +1,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/primitives.hpp"
 
@@ -115,7 +116,8 @@ Array first_in_order(const Array& x, std::int64_t k, bool largest) {
 
 Array sort(const Array& x, OptionalAxis axis, const SortOptions& options) {
     const auto [values, sorted_axis] = along("sort", x, axis);
-    if (is_complex(x.dtype())) {
+    // No gradient would flow through keys.
+    if (is_complex(x.dtype()) || is_traced(x)) {
         return gather_along(values, order_of(values, sorted_axis, options.descending), sorted_axis);
     }
     const KeyCode code(x.dtype(), options.descending);

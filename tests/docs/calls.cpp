@@ -300,6 +300,36 @@ struct Caller {
         KEEL_CALL(fft::ifftshift(x));
     }
 
+    void call_models() {
+        const Array image = reshape(x, {1, 1, 2, 2});
+        const Array signal = reshape(x, {1, 1, 4});
+        const auto loss = [](const Array& v) { return sum(v * v); };
+        KEEL_CALL(grad(loss)(x));
+        KEEL_CALL(value_and_grad(loss)(x).grad);
+        KEEL_CALL(vjp(loss, x).pullback(x(0)));
+        KEEL_CALL(stop_gradient(x));
+        KEEL_CALL(nn::relu(x));
+        KEEL_CALL(nn::leaky_relu(x));
+        KEEL_CALL(nn::elu(x));
+        KEEL_CALL(nn::gelu(x));
+        KEEL_CALL(nn::silu(x));
+        KEEL_CALL(nn::softplus(x));
+        KEEL_CALL(nn::softmax(m));
+        KEEL_CALL(nn::log_softmax(m));
+        KEEL_CALL(nn::cross_entropy(x, indices(0)));
+        KEEL_CALL(nn::layer_norm(m));
+        KEEL_CALL(nn::rms_norm(m));
+        KEEL_CALL(nn::batch_norm(m));
+        KEEL_CALL(nn::linear(m, m));
+        KEEL_CALL(nn::conv1d(signal, signal));
+        KEEL_CALL(nn::conv2d(image, image));
+        KEEL_CALL(nn::max_pool1d(x, 2));
+        KEEL_CALL(nn::max_pool2d(m, 2));
+        KEEL_CALL(nn::avg_pool1d(x, 2));
+        KEEL_CALL(nn::avg_pool2d(m, 2));
+        KEEL_CALL(nn::scaled_dot_product_attention(m, m, m));
+    }
+
     void call_the_rest() {
         KEEL_CALL(random::split(1));
         KEEL_CALL(random::fold_in(1, 2));
@@ -332,6 +362,7 @@ int main() {
         caller.call_sorting();
         caller.call_linalg();
         caller.call_fft();
+        caller.call_models();
         caller.call_the_rest();
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';

@@ -2,10 +2,11 @@
 # below keel::, and then the members of its struct of options.
 
 FNR == 1 { declaration = "" }
-{ sub(/ *\/\/.*/, "") }
+{ is_commented = sub(/ *\/\/.*/, "") }
 
-/^namespace / { scope = $2 "::"; sub(/^keel::/, "", scope) }
-/^}$/ && scope ~ /^(detail|graph|io)::$/ { scope = "" }
+/^namespace / { scope = $2 "::"; sub(/^keel::/, "", scope); opened = FNR }
+# Only a namespace of one line ends without a comment, as a function does.
+/^}$/ && (is_commented || FNR == opened + 2) && scope ~ /^(detail|graph|io)::$/ { scope = "" }
 scope == "detail::" { next }
 
 /^struct [A-Za-z]*Options [{]/ { options = scope $2 }

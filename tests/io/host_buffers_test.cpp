@@ -189,6 +189,20 @@ TEST_CASE_METHOD(OnCpu, "a guard copies nothing, and its buffer is reused only a
     CHECK(allocated_by(write) == bytes);
 }
 
+TEST_CASE_METHOD(OnCpu, "a gradient through what native code has written is an error") {
+    const auto loss = [](const Array& x) {
+        Array y = exp(x);
+        {
+            const NativeOutput output(y);
+            *static_cast<float*>(output.memory()) = 7;
+        }
+        CHECK(y(0).item<float>() == 7);
+        return sum(y);
+    };
+    CHECK_THROWS_WITH(grad(loss)(ones({2}, float32)),
+                      Catch::Matchers::StartsWith("grad: NativeOutput has no gradient rule"));
+}
+
 TEST_CASE_METHOD(OnCpu, "native code writes in place, unless something else sees the elements") {
     CHECK(native_stream(session).api == NativeApi::Host);
     Array x = asarray(memory);

@@ -14,6 +14,7 @@
 #include <keel/elementwise.hpp>
 #include <keel/evaluation.hpp>
 #include <keel/fft.hpp>
+#include <keel/gradients.hpp>
 #include <keel/half.hpp>
 #include <keel/host_data.hpp>
 #include <keel/host_view.hpp>
@@ -26,6 +27,7 @@
 #include <keel/matmul.hpp>
 #include <keel/native.hpp>
 #include <keel/native_stream.hpp>
+#include <keel/nn.hpp>
 #include <keel/operators.hpp>
 #include <keel/profiler.hpp>
 #include <keel/random.hpp>

@@ -4,6 +4,7 @@
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
 #include "dispatch/fourier.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/fft/decomposition.hpp"
 #include "ops/parts.hpp"
 #include "ops/primitives.hpp"
@@ -53,9 +54,7 @@ Array transform_in_kernel(const Transform& transform, const Array& x, std::int64
     return launch(x);
 }
 
-}  // namespace
-
-Array transform_rows(const Transform& transform, const Array& x, std::int64_t length) {
+Array transformed(const Transform& transform, const Array& x, std::int64_t length) {
     const std::int64_t taken = transform.symmetry == Symmetry::RealOutput ? length / 2 + 1 : length;
     Shape shape = x.shape();
     shape.back() = length;
@@ -71,6 +70,12 @@ Array transform_rows(const Transform& transform, const Array& x, std::int64_t le
     if (transform.divisor == 1) return reshape(rows, shape);
     return on_parts(reshape(rows, shape),
                     [&](const Array& part) { return part / transform.divisor; });
+}
+
+}  // namespace
+
+Array transform_rows(const Transform& transform, const Array& x, std::int64_t length) {
+    return without_rule(transformed(transform, as_constant(x), length), {x}, transform.function);
 }
 
 }  // namespace keel::fft

@@ -5,6 +5,7 @@
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
 #include "dispatch/factor.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/linalg/shapes.hpp"
 
 #include <keel/creation.hpp>
@@ -57,7 +58,10 @@ std::vector<Array> Matrices::factor(kernels::Routine routine, const std::vector<
     Result<std::vector<NodeRef>> nodes = graph::factor(
         routine, {element_count(stack_), rows(), columns(), r}, std::move(inputs), outputs);
     if (!nodes) throw Error(in_context(function_, nodes.status()));
-    for (NodeRef& node : *nodes) results.push_back(to_array(std::move(node)));
+    for (NodeRef& node : *nodes) {
+        results.push_back(
+            without_rule(to_array(std::move(node)), {values_, b.valid() ? b : values_}, function_));
+    }
     return results;
 }
 

@@ -2,6 +2,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/shapes.hpp"
 
@@ -34,7 +35,7 @@ Array euclidean(const Array& x, const Axes& axes) {
     const double down = is_single ? 0x1p-68 : 0x1p-520;
     const Array plain = total(squared_modulus(x, 1), axes);
     const Array scale = where(isinf(plain), down, where(plain < too_small, up, ones_like(plain)));
-    return sqrt(total(squared_modulus(x, scale), axes)) / scale;
+    return power_flat_at_zero(total(squared_modulus(x, scale), axes), 0.5) / scale;
 }
 
 // Of a floating array, keeping the axes.
@@ -49,12 +50,12 @@ Array norm(const Array& x, const Axes& axes, double ord) {
     const Array sizes = abs(x);
     if (ord == 1) return total(sizes, axes);
     // Such a power brings every size closer to 1.
-    if (std::abs(ord) < 1) return pow(total(pow(sizes, ord), axes), 1 / ord);
+    if (std::abs(ord) < 1) return pow(total(power_flat_at_zero(sizes, ord), axes), 1 / ord);
     Array extreme =
         ord > 0 ? max(sizes, axes, {.keepdims = true}) : min(sizes, axes, {.keepdims = true});
     if (std::isinf(ord)) return extreme;
     const Array unit = where(isfinite(extreme) & (extreme > 0), extreme, 1);
-    return extreme * pow(total(pow(sizes / unit, ord), axes), 1 / ord);
+    return extreme * power_flat_at_zero(total(pow(sizes / unit, ord), axes), 1 / ord);
 }
 
 Array norm(const Matrices& a, MatrixNorm ord) {

@@ -2,6 +2,7 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
+#include "ops/custom_rule.hpp"
 #include "ops/linalg/contraction.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/shapes.hpp"
@@ -56,20 +57,33 @@ struct System {
     Shape stack;
 };
 
+// For `a` and `b` of one stack.
+Array solved_alike(Routine routine, const Matrices& a, const Array& b) {
+    const auto pullback = [routine](const RuleInputs& in) {
+        const bool is_lower = routine == Routine::SolveLower;
+        const Array turned = matrix_transpose(in.operands[0]);
+        const Array of_b = is_lower ? solve_triangular(turned, in.cotangent, {.lower = false})
+                                    : solve(turned, in.cotangent);
+        const Array of_a = -matmul(of_b, matrix_transpose(in.result));
+        return std::vector{is_lower ? tril(of_a) : of_a, of_b};
+    };
+    const Array x = a.factor(routine, {{a.dtype(), {a.rows(), b.shape(-1)}}}, b.shape(-1), b)[0];
+    return with_rule(x, {a.values(), b}, pullback);
+}
+
 Array solved(Routine routine, const Matrices& a, const Array& b, const Shape& stack) {
     const std::int64_t n = a.rows();
     const std::int64_t r = b.shape(-1);
     const Shape shape = joined(stack, {n, r});
     if (element_count(a.stack()) != 1) {
         check_shape(a.function(), joined(stack, {n, n}));
-        return a.with_values(broadcast_to(a.values(), joined(stack, {n, n})))
-            .factor(routine, {{a.dtype(), {n, r}}}, r, broadcast_to(b, shape))[0];
+        return solved_alike(routine, a.with_values(broadcast_to(a.values(), joined(stack, {n, n}))),
+                            broadcast_to(b, shape));
     }
     // One matrix is factorised once, with all right sides next to each other.
     const std::int64_t count = element_count(stack);
     const Array sides = reshape(swapaxes(reshape(b, {count, n, r}), 0, 1), {n, count * r});
-    const Array x = a.with_values(reshape(a.values(), {n, n}))
-                        .factor(routine, {{a.dtype(), sides.shape()}}, count * r, sides)[0];
+    const Array x = solved_alike(routine, a.with_values(reshape(a.values(), {n, n})), sides);
     return reshape(swapaxes(reshape(x, {n, count, r}), 0, 1), shape);
 }
 
