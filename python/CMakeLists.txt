@@ -18,10 +18,12 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/files.cpp
   bindings/function.cpp
   bindings/gil.cpp
+  bindings/gradients.cpp
   bindings/host_buffer.cpp
   bindings/linalg.cpp
   bindings/manipulation.cpp
   bindings/module.cpp
+  bindings/nn.cpp
   bindings/operators.cpp
   bindings/profiler.cpp
   bindings/reductions.cpp

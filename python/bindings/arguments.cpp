@@ -5,6 +5,8 @@
 #include "bindings/default_session.hpp"
 #include "bindings/dtypes.hpp"
 
+#include <keel/gradients.hpp>
+
 #include <algorithm>
 #include <complex>
 #include <limits>
@@ -33,10 +35,21 @@ bool is_floating(nb::handle argument) {
     return PyFloat_Check(argument.ptr()) != 0;
 }
 
+// The caller does not see this read, so the gradient that it cuts would be a silent zero.
+void refuse_traced(const Call& call, nb::handle value) {
+    const Variable* variable = variable_of(value);
+    if (variable == nullptr || !detail::TracedCall::is_active_on(variable->value())) return;
+    fail(PyExc_NotImplementedError,
+         "%s: an array was given in place of a number, and such an argument has no gradient rule. "
+         "Apply it by arithmetic, or pass it through stop_gradient()",
+         call.function());
+}
+
 // Arrays of any library stand for the numbers or the lists that they hold.
 nb::object plain(const Call& call, nb::handle value) {
     if (PyLong_Check(value.ptr()) || is_list_or_tuple(value)) return nb::borrow(value);
     refuse_masked(call.function(), value);
+    refuse_traced(call, value);
     return nb::hasattr(value, "tolist") ? value.attr("tolist")() : nb::borrow(value);
 }
 
@@ -133,6 +146,7 @@ std::int64_t convert(const Call& call, nb::handle value, As<std::int64_t> /*type
 
 double convert(const Call& call, nb::handle value, As<double> /*type*/) {
     refuse_masked(call.function(), value);
+    refuse_traced(call, value);
     if (PyNumber_Check(value.ptr()) == 0 || PyComplex_Check(value.ptr())) {
         refuse(call, "a real number", value);
     }

@@ -56,7 +56,8 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     for (const auto bind :
          {bind_errors, bind_dtypes, bind_sessions, bind_default_session, bind_array,
           bind_subscripts, bind_creation, bind_elementwise, bind_reductions, bind_manipulation,
-          bind_linalg, bind_buffers, bind_dlpack, bind_files, bind_profiler, bind_library}) {
+          bind_linalg, bind_gradients, bind_nn, bind_buffers, bind_dlpack, bind_files,
+          bind_profiler, bind_library}) {
         bind(module);
     }
 }

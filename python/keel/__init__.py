@@ -6,7 +6,7 @@ to a slice that is held in a variable leaves its parent alone.
 
 from math import e, inf, nan, pi
 
-from . import _core, _methods, _numpy, _protocols, _spellings, fft, linalg, random  # noqa: F401
+from . import _core, _methods, _numpy, _protocols, _spellings, fft, linalg, nn, random  # noqa: F401
 from ._binary import (
     add,
     allclose,
@@ -79,6 +79,7 @@ from ._creation import (
 )
 from ._dtypes import astype, can_cast, finfo, iinfo, isdtype, itemsize, result_type
 from ._files import Archive, Table, load, load_table, save, save_table
+from ._gradients import grad, stop_gradient, value_and_grad, vjp
 from ._info import __array_namespace_info__
 from ._manipulation import (
     broadcast_arrays,
@@ -330,6 +331,7 @@ __all__ = [
     "from_dlpack",
     "full",
     "full_like",
+    "grad",
     "greater",
     "greater_equal",
     "histogram",
@@ -392,6 +394,7 @@ __all__ = [
     "negative",
     "newaxis",
     "nextafter",
+    "nn",
     "nonzero",
     "not_equal",
     "ones",
@@ -434,6 +437,7 @@ __all__ = [
     "squeeze",
     "stack",
     "std",
+    "stop_gradient",
     "subtract",
     "sum",
     "swapaxes",
@@ -457,8 +461,10 @@ __all__ = [
     "unique_inverse",
     "unique_values",
     "unstack",
+    "value_and_grad",
     "var",
     "vecdot",
+    "vjp",
     "where",
     "zeros",
     "zeros_like",

@@ -25,17 +25,17 @@ def test_every_function_of_the_library_is_there():
     declared = set()
     for header in (ROOT / "runtime/include/keel").glob("*.hpp"):
         if header.stem not in ("backend", "kernel"):
-            prefix = header.stem + "." if header.stem in ("fft", "linalg", "random") else ""
+            prefix = header.stem + "." if header.stem in ("fft", "linalg", "nn", "random") else ""
             names = re.findall(r"^(?:\S+ )?KEEL_API [^(\n]* (\w+)\(", header.read_text(), re.M)
             declared |= {prefix + name for name in names}
     offered = set(keel.__all__)
-    for module in ("fft", "linalg", "random"):
+    for module in ("fft", "linalg", "nn", "random"):
         offered |= {f"{module}.{name}" for name in getattr(keel, module).__all__}
     assert len(declared) > 200
     assert declared - elsewhere - offered == set()
 
 
-@pytest.mark.parametrize("module", [keel, keel.fft, keel.linalg, keel.random])
+@pytest.mark.parametrize("module", [keel, keel.fft, keel.linalg, keel.nn, keel.random])
 def test_every_public_function_and_class_has_a_docstring(module):
     members = [getattr(module, name) for name in module.__all__]
     assert [member for member in members if callable(member) and not member.__doc__] == []
