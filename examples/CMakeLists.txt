@@ -9,6 +9,8 @@ foreach(source IN LISTS sources)
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${KEEL_PROGRAM_OUTPUT}/examples")
 endforeach()
 
+add_subdirectory(models)
+
 # backend/ is a project of its own, for an installed Keel. Here it is built in a folder that Keel
 # does not search.
 add_library(keel_example_backend MODULE
