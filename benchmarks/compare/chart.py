@@ -10,6 +10,7 @@ from .results import Family, Results, Row
 TIE = 1.15
 SECTIONS = {
     "Whole programs": {Family.PROGRAM},
+    "Models": {Family.MODEL},
     "Fused chains": {Family.CHAIN},
     "Stencil, reductions, transpose": {
         Family.STENCIL,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import erf
 
-from . import formulas
+from . import formulas, models
 from .formulas import Array
 
 
@@ -97,12 +97,15 @@ REFERENCES: dict[str, Callable[..., Any]] = {
     "conjugate_gradients": conjugate_gradients,
     "nbody": partial(formulas.nbody_by_coordinates, np, rsqrt),
     "slice_updates": slice_updates,
+    "gpt2": lambda *arrays, **numbers: models.gpt2(models.named(arrays, numbers), arrays[-1])[-1],
+    "resnet": lambda *arrays, **numbers: models.resnet(models.named(arrays, numbers), arrays[-1]),
+    "train_epoch": models.train_epoch,
 }
 
 
 def reference(program: str, inputs: Sequence[Array], parameters: dict[str, int]) -> list[Array]:
     wide = [
-        x.astype(x.dtype if x.dtype.kind == "i" else np.result_type(x, np.float64)) for x in inputs
+        x.astype(x.dtype if x.dtype.kind in "iu" else np.result_type(x, np.float64)) for x in inputs
     ]
     results = REFERENCES[program](*wide, **parameters)
     return [np.asarray(x) for x in (results if isinstance(results, tuple) else [results])]

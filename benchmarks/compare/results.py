@@ -20,6 +20,7 @@ class Family(str, Enum):
     FFT = "fft"
     FACTORISATION = "factorisation"
     PROGRAM = "program"
+    MODEL = "model"
     OVERHEAD = "overhead"
     START = "start"
     # In these two, Keel is set against itself.

@@ -23,6 +23,10 @@ def against(others: Collection[str]) -> Ratio:
     return lambda row, keel: row.ratio(keel, others)
 
 
+def model_against_torch(program: str) -> Ratio:
+    return lambda row, keel: row.ratio(keel, {"torch"}) if row.name.startswith(program) else None
+
+
 def against_itself(row: Row, keel: str) -> float | None:
     timing = row.timings.get(keel)
     return timing.seconds / timing.base_seconds if timing else None
@@ -118,4 +122,7 @@ TARGETS = (
         {Family.GROWTH},
         memory_against_data,
     ),
+    Target("GPT-2's decoding against PyTorch's", 0.8, {Family.MODEL}, model_against_torch("gpt2")),
+    Target("a training epoch, likewise", 1.0, {Family.MODEL}, model_against_torch("train")),
+    Target("ResNet-18, likewise", 1.3, {Family.MODEL}, model_against_torch("resnet")),
 )

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
+from . import models
 from .formulas import Array
 from .references import monte_carlo_tolerance
 from .results import Family
@@ -165,6 +167,31 @@ def slice_updates(steps: int) -> Workload:
     return Workload(name, Family.PROGRAM, "slice_updates", inputs, {"steps": steps})
 
 
+def weights_of(shapes: models.Shapes) -> tuple[Input, ...]:
+    return tuple(partial(models.seeded, name=name, shape=shape) for name, shape in shapes.items())
+
+
+def inference(program: str, size: str, shapes: models.Shapes, given: Input) -> Workload:
+    numbers = {name: number for number, name in enumerate(shapes)}
+    inputs = (*weights_of(shapes), given)
+    return Workload(f"{program}/{size}", Family.MODEL, program, inputs, numbers, tolerance=1e-4)
+
+
+def train_epoch(count: int) -> Workload:
+    # Each class has its own brighter pixels, and one label in ten is wrong.
+    def images(generator: np.random.Generator) -> Array:
+        is_own = np.arange(784) % 10 == np.arange(count)[:, None] % 10
+        return generator.integers(200, size=(count, 784), dtype=np.uint8) + np.uint8(20) * is_own
+
+    def labels(generator: np.random.Generator) -> Array:
+        return (np.arange(count) + (generator.random(count) < 0.1)) % 10
+
+    start = weights_of(models.perceptron_shapes(784, 256, 128, 10))
+    inputs = (images, labels, lambda generator: generator.permutation(count), *start)
+    # Hundreds of steps magnify each difference in rounding.
+    return Workload(f"train_epoch/{count}", Family.MODEL, "train_epoch", inputs, tolerance=2e-2)
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """All workloads. Tiny ones show that everything runs, and their times mean nothing."""
@@ -185,6 +212,7 @@ class Catalogue:
         yield from self.transforms()
         yield from self.factorisations()
         yield from self.programs()
+        yield from self.models()
         yield Workload("add/16", Family.OVERHEAD, "add", (uniform(16), uniform(16)))
         yield Workload("start", Family.START, "start")
         yield from self.threads()
@@ -294,6 +322,15 @@ class Catalogue:
         )
         yield nbody(self.side(2048))
         yield slice_updates(self.count(10_000))
+
+    def models(self) -> Iterator[Workload]:
+        layers, width, words, tokens = (2, 128, 99, 6) if self.tiny else (12, 768, 50257, 32)
+        shapes = models.gpt2_shapes(layers, width, words, places=1024)
+        yield inference("gpt2", f"{tokens}_tokens", shapes, positions(tokens, words))
+        side = 40 if self.tiny else 224
+        shapes = models.resnet_shapes(self.side(64), classes=1000)
+        yield inference("resnet", label(side, side), shapes, uniform(1, 3, side, side))
+        yield train_epoch(self.count(60_000))
 
     def threads(self) -> Iterator[Workload]:
         for workload in (

@@ -25,6 +25,9 @@ ROWS = [
     row("batched", Family.BATCHED_MATMUL, 4, numpy=1),
     row("fft", Family.FFT, 3, numpy=3, torch=1),
     row("svd", Family.FACTORISATION, 8, numpy=5),
+    row("gpt2", Family.MODEL, 3, torch=4),
+    row("train_epoch", Family.MODEL, 1, torch=1),
+    row("resnet", Family.MODEL, 5, torch=4),
     row("add", Family.OVERHEAD, 1, numpy=2, eigen=0.01),
     row("start", Family.START, 1, numpy=20),
     Row("threads", Family.THREADS, {"keel-cpp": Timing([3], base_samples=[5])}),
@@ -49,6 +52,9 @@ EXPECTED = [
     (0.6, False, "threads"),
     (11, True, "growth"),
     (1.5, False, "growth"),
+    (0.75, True, "gpt2"),
+    (1, True, "train_epoch"),
+    (1.25, True, "resnet"),
 ]
 RESULTS = Results({"processor": "A & B"}, 2, 3, True, False, {"numpy": "2"}, ROWS)
 
@@ -76,7 +82,7 @@ def test_the_tables_name_what_was_missed():
 
 def test_the_chart_counts_losses_as_well_as_wins():
     words = set(ElementTree.fromstring(chart(RESULTS)).itertext())
-    assert {"faster: 3", "within 15%: 0", "slower: 7"} <= words
+    assert {"faster: 4", "within 15%: 1", "slower: 8"} <= words
 
 
 def test_a_run_is_redrawn_from_its_json():

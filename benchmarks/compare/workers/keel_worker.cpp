@@ -1,13 +1,17 @@
-// Keel through C++. keel_worker.py has the same programs.
+// Keel through C++. keel_worker.py has the same programs, but for the models of examples/.
 
 #include "benchmarks/compare/workers/constants.hpp"
 #include "benchmarks/compare/workers/serve.hpp"
+#include "examples/models/gpt2_model.hpp"
+#include "examples/models/perceptron.hpp"
+#include "examples/models/resnet_model.hpp"
 
 #include <keel/keel.hpp>
 
 #include <array>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,11 +27,9 @@ constexpr Slice after = slice(2, {});
 class Given {
 public:
     explicit Given(const Task& task) : parameters_(task.parameters) {
-        const std::map<std::string, DType> dtypes{{"float32", float32},
-                                                  {"float64", float64},
-                                                  {"complex64", complex64},
-                                                  {"complex128", complex128},
-                                                  {"int64", int64}};
+        const std::map<std::string, DType> dtypes{
+            {"float32", float32},       {"float64", float64}, {"complex64", complex64},
+            {"complex128", complex128}, {"int64", int64},     {"uint8", uint8}};
         for (const Input& input : task.inputs) {
             const HostView view{input.data, dtypes.at(input.dtype), Shape(input.shape)};
             arrays_.push_back(eval(asarray(view)));
@@ -35,6 +37,11 @@ public:
     }
 
     const Array& operator[](std::size_t position) const { return arrays_[position]; }
+    const std::vector<Array>& all() const { return arrays_; }
+    /// For a model, whose parameters give each array's position by its name.
+    models::Weights weights() const {
+        return [this](const std::string& name) { return arrays_.at(parameters_.at(name)); };
+    }
     std::int64_t operator()(const std::string& parameter) const {
         return parameters_.at(parameter);
     }
@@ -223,6 +230,37 @@ Forms nbody_forms(const Task& task) {
             {"vectors", evaluating(nbody<acceleration_by_vectors>, in)}};
 }
 
+// The tokens are given, but each step waits for the likeliest one, as it would have to.
+Forms gpt2_forms(const Task& task) {
+    const Given in(task);
+    const auto tokens = in.all().back().to_vector<std::int64_t>();
+    std::int64_t layers = 0;
+    while (task.parameters.contains("h." + std::to_string(layers) + ".ln_1.weight")) ++layers;
+    const auto model = std::make_shared<models::Gpt2>(in.weights(), layers, in[0].shape(1) / 64,
+                                                      std::ssize(tokens));
+    const auto decode = [=](In /*in*/) {
+        model->start_again();
+        Array logits;
+        for (const std::int64_t token : tokens) {
+            logits = model->read(asarray({token}));
+            argmax(logits).item<std::int64_t>();
+        }
+        return logits;
+    };
+    return {{"", evaluating(decode, in)}};
+}
+
+Forms resnet_forms(const Task& task) {
+    const Given given(task);
+    const models::ResNet18 model(given.weights());
+    return {{"", evaluating([=](In in) { return model(in.all().back()); }, given)}};
+}
+
+Array train_epoch(In in) {
+    models::Adam adam({in.all().begin() + 3, in.all().end()});
+    return models::train_epoch(adam, {in[0], in[1]}, in[2], 1e-3, [](std::int64_t /*done*/) {});
+}
+
 std::map<std::string, Program> programs() {
     return {
         {"add", program([](In in) { return in[0] + in[1]; })},
@@ -259,6 +297,9 @@ std::map<std::string, Program> programs() {
         {"conjugate_gradients", program(conjugate_gradients)},
         {"nbody", nbody_forms},
         {"slice_updates", program(slice_updates)},
+        {"gpt2", gpt2_forms},
+        {"resnet", resnet_forms},
+        {"train_epoch", program(train_epoch)},
     };
 }
 

@@ -1,4 +1,4 @@
-"""Keel through Python. keel_worker.cpp has the same programs."""
+"""Keel through Python. keel_worker.cpp has the same programs, and the models of examples/."""
 
 import math
 from collections.abc import Callable

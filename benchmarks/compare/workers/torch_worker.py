@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from .. import formulas
 from ..formulas import Array
+from . import torch_models
 from .serve import Forms, Library, Program, Run, serve
 
 
@@ -212,6 +213,7 @@ PROGRAMS: dict[str, Program] = {
     "conjugate_gradients": direct(conjugate_gradients),
     "nbody": direct(nbody),
     "slice_updates": direct(slice_updates),
+    **torch_models.PROGRAMS,
 }
 
 
