@@ -209,7 +209,7 @@ void finish(std::span<const Array> arrays, const Results& results) {
 
 /// Builds the function's expression and evaluates it, anew in every run.
 template <typename Function>
-Run evaluating(Function function, In in) {
+Run evaluating(const Function& function, In in) {
     return [=](const Results& results) { finish(function(in), results); };
 }
 
