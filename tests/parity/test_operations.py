@@ -69,7 +69,8 @@ def derivatives(xp, nn, grad, formula, inputs):
         rows = xp.asarray([3, 0, 3, 4, 1])
         return eval(formula, {"xp": xp, "nn": nn, "a": a, "b": b, "c": c, "rows": rows})
 
-    first = grad(lambda arrays: xp.sin(value(arrays)).mean())
+    # Without the shift, the sine would undo asin and leave no second derivative to compare.
+    first = grad(lambda arrays: xp.sin(value(arrays) + 0.5).mean())
     second = grad(lambda arrays: sum((slope * slope).sum() for slope in first(arrays)))
     arrays = [xp.asarray(x) for x in inputs]
     orders = ([value(arrays)], first(arrays), second(arrays))
