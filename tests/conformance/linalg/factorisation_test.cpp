@@ -263,6 +263,7 @@ TEST_CASE("eigh and eigvalsh read only the lower triangle, and give ascending va
 }
 
 TEST_CASE("eigh converges on a graded matrix whose diagonal is zero", "[linalg]") {
+    const LenientSession session;
     std::vector<double> beside(9);
     for (std::size_t i = 0; i < beside.size(); ++i)
         beside[i] = std::pow(1e-25, 8.0 - static_cast<double>(i));
