@@ -58,6 +58,7 @@ target_sources(keel_objects PRIVATE
 
   session/backends.cpp
   session/contender.cpp
+  session/dealing.cpp
   session/device_list.cpp
   session/profile/event.cpp
   session/profile/profiler.cpp
@@ -69,6 +70,7 @@ target_sources(keel_objects PRIVATE
   session/selection.cpp
   session/session.cpp
   session/settings.cpp
+  session/share.cpp
   session/visibility.cpp
 
   array/array.cpp

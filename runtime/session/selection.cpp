@@ -7,6 +7,7 @@
 #include "device/device_registry.hpp"
 #include "device/plugin/plugin_backend.hpp"
 #include "session/contender.hpp"
+#include "session/dealing.hpp"
 #include "session/visibility.hpp"
 
 #include <algorithm>
@@ -102,6 +103,7 @@ private:
         std::ranges::sort(devices, {}, [](const Contender* device) {
             return std::tuple(device->backend->name() != "cuda", device->kind(), device);
         });
+        deal_out(devices, settings_.share);
         return devices;
     }
 

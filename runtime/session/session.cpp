@@ -49,8 +49,9 @@ SessionState::SessionState(std::unique_ptr<Executor> executor, graph::FallbackPo
     }
 }
 
-Result<Session> create_session(const SessionOptions& options, const Backends& backends) {
-    const Result<Settings> settings = resolve_settings(options);
+Result<Session> create_session(const SessionOptions& options, const Backends& backends,
+                               const Share& share) {
+    const Result<Settings> settings = resolve_settings(options, share);
     KEEL_TRY(settings);
     Selection selection = select_device(*settings, backends);
     KEEL_TRY(selection.report.status);
@@ -73,7 +74,7 @@ Result<Session> Session::create(const SessionOptions& options) {
     return catching([&]() -> Result<Session> {
         const Result<Backends> backends = backends_for(options);
         KEEL_TRY(backends);
-        return detail::create_session(options, *backends);
+        return detail::create_session(options, *backends, detail::process_share());
     });
 }
 
@@ -122,7 +123,7 @@ Session::Scope::~Scope() {
 Report list_devices(const SessionOptions& options) {
     const Result<Backends> backends = backends_for(options);
     if (!backends) return {.status = backends.status()};
-    const Result<Settings> settings = resolve_settings(options);
+    const Result<Settings> settings = resolve_settings(options, detail::process_share());
     if (settings) return survey_devices(*settings, *backends);
 
     Report report = survey_devices({.executor = {.threads = host::available_threads()}}, *backends);

@@ -2,6 +2,7 @@
 
 #include "dispatch/engine.hpp"
 #include "session/backends.hpp"
+#include "session/share.hpp"
 
 #include <keel/report.hpp>
 #include <keel/session.hpp>
@@ -36,6 +37,7 @@ struct SessionAccess {
 };
 
 /// Session::create(), choosing among these backends.
-Result<Session> create_session(const SessionOptions& options, const Backends& backends);
+Result<Session> create_session(const SessionOptions& options, const Backends& backends,
+                               const Share& share = {});
 
 }  // namespace keel::detail

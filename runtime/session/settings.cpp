@@ -16,9 +16,13 @@ namespace {
 
 constexpr int max_threads = 1024;
 
-Result<int> resolve_threads(std::optional<int> option) {
+Result<int> resolve_threads(std::optional<int> option, double share) {
     const std::optional<std::string> variable = read_variable("KEEL_THREADS");
-    if (!option && !variable) return std::min(host::available_threads(), max_threads);
+    if (!option && !variable) {
+        // The margin keeps a sum of thirds, say, from falling just short of a whole core.
+        const auto whole_cores = static_cast<int>((host::available_threads() * share) + 1e-6);
+        return std::clamp(whole_cores, 1, max_threads);
+    }
     const int threads = option ? *option : parse_count(normalize_setting(*variable)).value_or(0);
     if (threads >= 1 && threads <= max_threads) return threads;
     return failure(StatusCode::InvalidArgument, "{} is not a whole number from 1 to {}",
@@ -51,9 +55,9 @@ Result<ProbeOptions> resolve_probe_options(const SessionOptions& options) {
                           : fmt::format("KEEL_PROBE_TIMEOUT=\"{}\"", *variable));
 }
 
-Result<Settings> resolve_settings(const SessionOptions& options) {
+Result<Settings> resolve_settings(const SessionOptions& options, const detail::Share& share) {
     KEEL_TRY(read_log_level());
-    const Result<int> threads = resolve_threads(options.threads);
+    const Result<int> threads = resolve_threads(options.threads, share.cores);
     KEEL_TRY(threads);
 
     std::optional<std::string> variable;
@@ -71,7 +75,8 @@ Result<Settings> resolve_settings(const SessionOptions& options) {
                                  .memory_limit = options.memory_limit,
                                  .allow_tf32 = options.allow_tf32},
                     .require_float64 = options.require_float64,
-                    .strict = options.strict};
+                    .strict = options.strict,
+                    .share = share};
 }
 
 }  // namespace keel

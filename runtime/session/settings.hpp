@@ -3,6 +3,7 @@
 #include "device/executor.hpp"
 #include "device/plugin/plugin_backend.hpp"
 #include "session/device_list.hpp"
+#include "session/share.hpp"
 
 #include <keel/session.hpp>
 #include <keel/status.hpp>
@@ -19,10 +20,11 @@ struct Settings {
     ExecutorOptions executor{};
     bool require_float64 = false;
     bool strict = false;
+    detail::Share share{};
 };
 
 /// A failure of either names the option or the variable.
-Result<Settings> resolve_settings(const SessionOptions& options);
+Result<Settings> resolve_settings(const SessionOptions& options, const detail::Share& share = {});
 Result<ProbeOptions> resolve_probe_options(const SessionOptions& options);
 
 }  // namespace keel

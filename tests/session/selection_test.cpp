@@ -31,6 +31,16 @@ struct Machine {
     Result<Session> open(const SessionOptions& options = {}) const {
         return detail::create_session(options, with_cpu(gpus));
     }
+    /// What each of so many processes on this machine opens.
+    std::string dealt(int processes, const std::string& list = "auto") const {
+        std::string ids;
+        for (int place = 0; place < processes; ++place) {
+            const detail::Share share{place, processes};
+            ids += place > 0 ? " " : "";
+            ids += detail::create_session({.device = list}, with_cpu(gpus), share)->device().id;
+        }
+        return ids;
+    }
     std::string chosen(std::string list) const {
         return open({.device = std::move(list)})->device().id;
     }
@@ -60,6 +70,27 @@ std::vector<std::string> calls_of_initialisation() {
     const Session session = *machine.open();
     gpu.on_call = failing("nothing");
     return calls;
+}
+
+TEST_CASE("processes that share a machine take the cards of the best kind in turn") {
+    Machine machine;
+    machine.add("cuda", {DiscreteGpu, DiscreteGpu});
+    machine.add("sim", {IntegratedGpu, DiscreteGpu});
+    CHECK(machine.dealt(2) == "cuda:0 cuda:1");
+    CHECK(machine.dealt(5) == "cuda:0 cuda:1 sim:1 cuda:0 cuda:1");
+    CHECK(machine.dealt(3, "cuda,cpu") == "cuda:0 cuda:1 cuda:0");
+    CHECK(machine.dealt(2, "cuda:1") == "cuda:1 cuda:1");
+    CHECK(machine.dealt(2, "cpu") == "cpu:0 cpu:0");
+}
+
+TEST_CASE("a process whose card is broken takes a spare one, else another's, else the CPU") {
+    Machine machine;
+    machine.add("broken", {DiscreteGpu}).on_call = failing("open");
+    CHECK(machine.dealt(2) == "cpu:0 cpu:0");
+    machine.add("first", {DiscreteGpu});
+    CHECK(machine.dealt(2) == "first:0 first:0");
+    machine.add("second", {DiscreteGpu});
+    CHECK(machine.dealt(2) == "second:0 first:0");
 }
 
 TEST_CASE("a failure at any step of initialisation passes to the next device and leaks nothing") {
