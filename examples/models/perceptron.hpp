@@ -68,12 +68,13 @@ struct Examples {
     keel::Array labels;
 };
 
+inline constexpr std::int64_t batch_size = 128;
+
 /// Goes through the examples in this order, calls `report(done)` as it does, and gives the mean
 /// loss.
 template <typename Report>
 keel::Array train_epoch(Adam& adam, const Examples& examples, const keel::Array& order, double rate,
                         const Report& report) {
-    constexpr std::int64_t batch_size = 128;
     const auto loss_and_gradients = keel::value_and_grad([&](const Parameters& parameters,
                                                              const keel::Array& batch) {
         return keel::nn::cross_entropy(logits_of(parameters, keel::take(examples.images, batch, 0)),

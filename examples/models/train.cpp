@@ -1,4 +1,4 @@
-#include "idx_file.hpp"
+#include "fashion_mnist.hpp"
 #include "perceptron.hpp"
 #include "program.hpp"
 
@@ -6,7 +6,6 @@
 
 #include <unistd.h>
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -17,21 +16,6 @@
 
 namespace models {
 namespace {
-
-Examples load_examples(const std::string& start) {
-    const keel::Array images = load_idx(start + "-images-idx3-ubyte.gz");
-    const keel::Array labels = load_idx(start + "-labels-idx1-ubyte.gz");
-    if (labels.shape() != keel::Shape{images.shape(0)}) {
-        throw std::runtime_error(start + "-labels-idx1-ubyte.gz has not one label for each image");
-    }
-    return {keel::reshape(images, {labels.size(), -1}), labels};
-}
-
-double accuracy(const Parameters& parameters, const Examples& examples) {
-    const keel::Array right =
-        keel::argmax(logits_of(parameters, examples.images), 1) == examples.labels;
-    return keel::mean(keel::astype(right, keel::float32)).item<double>();
-}
 
 /// All that decides the rest of a run, so one that is resumed is the same as one that never
 /// stopped.
@@ -74,7 +58,7 @@ struct Progress {
 struct Trainer {
     static constexpr const char* purpose = "Trains a small network on Fashion-MNIST.";
 
-    std::string folder = "/usr/share/datasets/fashion-mnist";
+    std::string folder = fashion_mnist_folder;
     std::int64_t epochs = 10;
     std::int64_t seed = 0;
     std::string checkpoint;
@@ -93,8 +77,7 @@ struct Trainer {
         const Examples training = load_examples(folder + "/train");
         const Examples test = load_examples(folder + "/t10k");
         const std::int64_t count = training.labels.size();
-        Progress progress{Adam(initial_parameters(seed, {training.images.shape(1), 256, 128, 10})),
-                          seed};
+        Progress progress{Adam(network_for(training, seed)), seed};
         if (std::filesystem::exists(checkpoint)) {
             progress.load(checkpoint);
             std::cerr << "train: resuming after epoch " << progress.epochs << ", with seed "
@@ -108,11 +91,10 @@ struct Trainer {
         };
         while (progress.epochs < epochs) {
             const Stopwatch stopwatch;
-            const double rate = 2e-3 * std::pow(0.75, static_cast<double>(progress.epochs++));
-            const keel::Array order = keel::random::permutation(
-                keel::random::fold_in(progress.seed, -progress.epochs), count);
-            const auto loss = train_epoch(progress.adam, training, keel::eval(order), rate, report)
-                                  .item<double>();
+            const std::int64_t epoch = ++progress.epochs;
+            const keel::Array order = order_in(epoch, progress.seed, training);
+            const auto loss =
+                train_epoch(progress.adam, training, order, rate_in(epoch), report).item<double>();
             const double seconds = stopwatch.seconds();
             const double share = accuracy(progress.adam.parameters, test);
             if (!checkpoint.empty()) progress.save(checkpoint);
