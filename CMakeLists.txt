@@ -9,6 +9,8 @@ set(KEEL_BUILD_CUDA AUTO CACHE STRING
   "Build the CUDA plugin: ON, OFF, or AUTO for when the CUDA Toolkit's headers are found")
 set(KEEL_BUILD_OPENCL AUTO CACHE STRING
   "Build the OpenCL plugin: ON, OFF, or AUTO for when OpenCL's and CLBlast's headers are found")
+set(KEEL_BUILD_DISTRIBUTED AUTO CACHE STRING
+  "Build keel::distributed: ON, OFF, or AUTO for when MPI is found")
 option(KEEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KEEL_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(KEEL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
@@ -39,6 +41,12 @@ if(KEEL_BUILD_CUDA)
 endif()
 if(KEEL_BUILD_OPENCL)
   add_subdirectory(backends/opencl)
+endif()
+if(KEEL_BUILD_DISTRIBUTED)
+  # Here, so that the examples, the benchmarks and the tests see what it finds.
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3.0 QUIET COMPONENTS CXX)
+  add_subdirectory(runtime/distributed)
 endif()
 if(KEEL_BUILD_PYTHON)
   add_subdirectory(python)

@@ -1,3 +1,10 @@
+if(TARGET keel_distributed)
+  add_executable(keel_bench_distributed distributed.cpp)
+  keel_target(keel_bench_distributed)
+  target_include_directories(keel_bench_distributed PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(keel_bench_distributed PRIVATE keel::distributed CLI11::CLI11 fmt::fmt)
+endif()
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   keel_missing_for(KEEL_BUILD_BENCHMARKS "Google Benchmark")

@@ -11,7 +11,7 @@ install(TARGETS keel_probe DESTINATION "${CMAKE_INSTALL_LIBDIR}/keel")
 foreach(level IN LISTS KEEL_CPU_LEVELS)
   install(TARGETS keel_cpu_${level} DESTINATION "${CMAKE_INSTALL_LIBDIR}/keel")
 endforeach()
-install(DIRECTORY runtime/include/keel TYPE INCLUDE)
+install(DIRECTORY runtime/include/keel TYPE INCLUDE PATTERN distributed.hpp EXCLUDE)
 
 # In a wheel, the prefix is the package's folder.
 if(SKBUILD)
@@ -23,10 +23,22 @@ endif()
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/keel")
 install(EXPORT keel NAMESPACE keel:: FILE keel-targets.cmake DESTINATION "${package_folder}")
 write_basic_package_version_file(keel-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/keel-config.cmake "${PROJECT_BINARY_DIR}/keel-config-version.cmake"
-  DESTINATION "${package_folder}")
+configure_file(cmake/keel-config.cmake.in keel-config.cmake @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/keel-config.cmake"
+  "${PROJECT_BINARY_DIR}/keel-config-version.cmake" DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH pc_to_include
   "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(cmake/keel.pc.in keel.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/keel.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+# A component of its own, so that only those who ask for it need MPI.
+if(TARGET keel_distributed)
+  install(TARGETS keel_distributed EXPORT keel_distributed)
+  install(FILES runtime/include/keel/distributed.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/keel")
+  install(EXPORT keel_distributed NAMESPACE keel:: FILE keel-distributed-targets.cmake
+    DESTINATION "${package_folder}")
+  configure_file(cmake/keel-distributed.pc.in keel-distributed.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/keel-distributed.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()

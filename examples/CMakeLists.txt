@@ -10,6 +10,9 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_subdirectory(models)
+if(TARGET keel_distributed)
+  add_subdirectory(distributed)
+endif()
 
 # backend/ is a project of its own, for an installed Keel. Here it is built in a folder that Keel
 # does not search.

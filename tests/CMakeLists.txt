@@ -26,7 +26,8 @@ target_link_libraries(keel_conformance PRIVATE keel_test_support keel::keel)
 
 # The inner layers, in folders that mirror the source.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER layer_sources EXCLUDE REGEX "^(cli|conformance|cuda|docs|opencl|package|plugins|support|tools)/")
+list(FILTER layer_sources EXCLUDE REGEX
+  "^(cli|conformance|cuda|distributed|docs|opencl|package|plugins|support|tools)/")
 add_executable(keel_tests ${layer_sources})
 keel_test_code(keel_tests)
 keel_inner_includes(keel_tests)
@@ -63,6 +64,9 @@ if(TARGET keel_plugin_cuda)
 endif()
 if(TARGET keel_plugin_opencl)
   add_subdirectory(opencl)
+endif()
+if(TARGET keel_distributed)
+  add_subdirectory(distributed)
 endif()
 add_subdirectory(docs)
 
@@ -104,4 +108,8 @@ keel_mark_full(package/fetched/full)
 
 if(TARGET keel_plugin_opencl)
   keel_add_script(package/installed/opencl package/installed.sh ${tools} ${folders} opencl)
+endif()
+if(TARGET keel_distributed)
+  keel_add_script(package/distributed package/distributed.sh "${MPIEXEC_EXECUTABLE}" ${tools}
+    "${MPI_CXX_COMPILER}" ${folders})
 endif()

@@ -8,7 +8,7 @@ cd "${1:-$(dirname "${BASH_SOURCE[0]}")/..}"
 # A layer may include itself and any of a lower rank.
 declare -A rank=(
     [base]=0 [kernels]=1 [device]=2 [dispatch]=3 [session]=4 [array]=5 [ops]=6 [io]=7 [cli]=7
-    [gradients]=7 [nn]=8 [umbrella]=9
+    [gradients]=7 [nn]=8 [umbrella]=9 [distributed]=10
 )
 declare -A public_headers=(
     [base]="export version status half dtype shape scalar log host_view"
@@ -22,6 +22,7 @@ declare -A public_headers=(
     [gradients]="gradients"
     [nn]="nn"
     [umbrella]="keel"
+    [distributed]="distributed"
 )
 backend_registry=runtime/session/backends.cpp
 tbb_door=backends/cpu/thread_pool.cpp
@@ -75,6 +76,8 @@ judge() {
     done
     if [[ $name == keel/* ]]; then
         echo "there is no such public header"
+    elif [[ $name == mpi.h ]]; then
+        [[ $from == distributed ]] || echo "only distributed may include MPI"
     elif [[ $file == runtime/include/keel/eigen.hpp && $name == Eigen/* ]]; then
         return
     elif [[ $file == runtime/include/* && ! $name =~ ^[a-z_]+$ ]]; then

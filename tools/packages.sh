@@ -10,6 +10,8 @@ library_packages=(
 # An OpenCL driver that runs on the CPU. It brings LLVM with it, so it is installed only on need.
 driver_packages=(pocl-opencl-icd)
 model_packages=(libpcre2-dev libstb-dev)
+# Any MPI will do, so Open MPI is installed only where there is none.
+mpi_packages=(libopenmpi-dev:mpicxx openmpi-bin:mpiexec)
 test_packages=(catch2 git:git jq:jq "${model_packages[@]}")
 test_driver_packages=("${driver_packages[@]}" oclgrind:oclgrind)
 emulator_packages=(qemu-user:qemu-x86_64)

@@ -2,6 +2,8 @@
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   "${PROJECT_SOURCE_DIR}/docs/*.md")
+# That page's program needs a launcher, so package/distributed.sh runs it.
+list(REMOVE_ITEM pages docs/distributed.md)
 list(PREPEND pages README.md)
 list(TRANSFORM pages PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE page_paths)
 set(extractor "${CMAKE_CURRENT_SOURCE_DIR}/extract_blocks.awk")

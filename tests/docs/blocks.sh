@@ -14,4 +14,4 @@ behaviour "no block of it is left out"
 cd "$source_folder"
 while IFS=: read -r page line _; do
     expect_out "^$page:$line: passed$"
-done < <(grep -Hnie '``` *c\(pp\|++\)' README.md docs/*.md)
+done < <(grep -Hnie '``` *c\(pp\|++\)' --exclude=distributed.md README.md docs/*.md)

@@ -39,7 +39,7 @@ cpu() {
     [[ $err != *"$build/"* ]] || fail "something was loaded from the build folder"
 
     behaviour "find_package works without the development files of Keel's dependencies"
-    hidden=(-DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,Eigen3,PkgConfig,TBB,fmt,nlohmann_json}"=ON")
+    hidden=(-DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,Eigen3,MPI,PkgConfig,TBB,fmt,nlohmann_json}"=ON")
     expect_exit 0 "$cmake" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" \
         -DCMAKE_PREFIX_PATH="$prefix" "${hidden[@]}"
     expect_exit 0 "$cmake" --build build --verbose

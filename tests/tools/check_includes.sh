@@ -66,3 +66,8 @@ allows runtime/session/backends.cpp '"backends/cpu/x.hpp"'
 refuses runtime/session/a.cpp '"backends/cpu/x.hpp"' "may include a backend"
 allows backends/cpu/thread_pool.cpp '<oneapi/tbb/task_arena.h>'
 refuses backends/cpu/a.cpp '<tbb/task_arena.h>' "may include oneTBB"
+
+behaviour "libkeel knows neither MPI nor the library that is built on it"
+allows runtime/distributed/a.cpp '<mpi.h>'
+refuses runtime/session/a.cpp '<mpi.h>' "may include MPI"
+refuses runtime/include/keel/keel.hpp '<mpi.h>' "may include MPI"
