@@ -149,9 +149,9 @@ void Agreement::fail_with_rank(int rank, const Status& own) const {
 void Agreement::fail_over(std::string_view topic) const {
     std::vector<std::pair<std::string, std::vector<int>>> parties;
     int rank = 0;
-    for (std::string& call : transport::all_gather(ranks_, to_string(call_))) {
+    for (const std::string& call : transport::all_gather(ranks_, to_string(call_))) {
         auto party = std::ranges::find(parties, call, [](const auto& each) { return each.first; });
-        if (party == parties.end()) party = parties.insert(party, {std::move(call), {}});
+        if (party == parties.end()) party = parties.insert(party, {call, {}});
         party->second.push_back(rank++);
     }
 
@@ -164,8 +164,8 @@ void Agreement::fail_over(std::string_view topic) const {
     if (parties.size() > most_shown) {
         message += fmt::format("\n  and {} more ways", parties.size() - most_shown);
     }
-    throw Error({topic == topics[Type] ? StatusCode::InvalidType : StatusCode::InvalidArgument,
-                 std::move(message)});
+    fail(topic == topics[Type] ? StatusCode::InvalidType : StatusCode::InvalidArgument, "{}",
+         message);
 }
 
 }  // namespace keel::distributed

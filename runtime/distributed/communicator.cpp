@@ -59,14 +59,16 @@ std::optional<int> Communicator::vote(Ballot& ballot) {
 bool Communicator::try_close() noexcept {
     const std::unique_lock turn(mutex_, std::try_to_lock);
     if (!turn) return false;
-    const Result<bool> is_done = catching([&]() -> Result<bool> {
+    const Status status = catching([&] {
         if (stage_ == Stage::Open) leave();
-        return stage_ == Stage::Closed || finish_leaving();
+        if (stage_ == Stage::Leaving && finish_leaving()) stage_ = Stage::Closed;
+        return Status();
     });
-    if (is_done && !*is_done) return false;
-    if (!is_done) log_line(LogLevel::Warning, is_done.status().message());
-    stage_ = Stage::Closed;
-    return true;
+    if (!status.ok()) {
+        log_line(LogLevel::Warning, status.message());
+        stage_ = Stage::Closed;
+    }
+    return stage_ == Stage::Closed;
 }
 
 void Communicator::leave() {

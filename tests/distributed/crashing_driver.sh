@@ -23,4 +23,5 @@ behaviour "nor a job, whose report has the reason under that rank"
 expect_exit 0 job -n 1 "$application" world report sum : -n 1 "${rank[@]}"
 expect_devices cpu:0 cpu:0
 expect_count 2 ': sum 3$' "$out"
-[[ $out =~ rank\ 1[^$'\n']*$'\n'\ +broken:\ opencl:\ [^$'\n']*SIGSEGV ]] || fail "there is no reason"
+[[ $out =~ rank\ 1[^$'\n']*$'\n'\ +broken:\ opencl:\ [^$'\n']*SIGSEGV ]] ||
+    fail "there is no reason"

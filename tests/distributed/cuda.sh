@@ -37,7 +37,7 @@ untraced_machine gpu=90 gpu=90 gpu=90 gpu=90
 expect_job "cuda:0 cuda:0" -n 1 env CUDA_VISIBLE_DEVICES=0,1 "${rank[@]}" : \
     -n 1 env CUDA_VISIBLE_DEVICES=2,3 "${rank[@]}"
 
-behaviour "when one of two GPUs fails to initialise, its rank takes the other, and the report says so"
+behaviour "when one of two GPUs fails to initialise, its rank takes the other, and reports it"
 for broken in 0 1; do
     untraced_machine gpu=90 gpu=90 "fail=cuDevicePrimaryCtxRetain,code=46,device=$broken"
     expect_job "cuda:$((1 - broken)) cuda:$((1 - broken))" -n 2 "${rank[@]}"

@@ -29,7 +29,7 @@ expect_same_clusters() {
     done
 }
 
-behaviour "shards of generated points give the clusters of one process, with rank 0 on $first_device"
+behaviour "shards of generated points give one process's clusters, with rank 0 on $first_device"
 expect_same_clusters
 
 behaviour "a file that rank 0 cannot open ends every rank with a reason"

@@ -56,7 +56,8 @@ expect_failed_job -n 1 "$application" world drop world : -n 1 "$application" wor
 expect_out 'rank 1: failed on purpose'
 
 behaviour "a rank that cannot have the device that it demands fails all, with its reason"
-expect_exit 0 job -n 1 "$application" try world : -n 1 env KEEL_DEVICE=nothing "$application" try world
+expect_exit 0 job -n 1 "$application" try world : \
+    -n 1 env KEEL_DEVICE=nothing "$application" try world
 expect_count 2 'Group: on rank 1: KEEL_DEVICE="nothing" cannot be met' "$out"
 
 behaviour "an array that nobody receives is a warning, not a hang"

@@ -13,6 +13,6 @@ for header in keel/*.hpp; do
     expect_exit 0 "$compiler" -std=c++20 -I. -Wall -Wextra -Wpedantic -Wshadow -Wconversion \
         -Werror -fsyntax-only -H "$scratch/alone.cpp"
     expect_err "^\. \./$header$"
-    ! grep -Ei '/(eigen3?|tbb|fmt|nlohmann|minizip|xbyak|CLI|CL)/|/(sleef|cuda|mpi)[^/]*$' <<<"$err" ||
-        fail "it includes the above"
+    ! grep -Ei '/(eigen3?|tbb|fmt|nlohmann|minizip|xbyak|CLI|CL)/|/(sleef|cuda|mpi)[^/]*$' \
+        <<<"$err" || fail "it includes the above"
 done
