@@ -24,7 +24,7 @@ def test_every_function_of_the_library_is_there():
     elsewhere |= {"to_dlpack", "dlpack_device", "native_stream", "copy_of"}
     declared = set()
     for header in (ROOT / "runtime/include/keel").glob("*.hpp"):
-        if header.stem not in ("backend", "kernel"):
+        if header.stem not in ("backend", "kernel", "distributed"):  # The last is not libkeel.
             prefix = header.stem + "." if header.stem in ("fft", "linalg", "nn", "random") else ""
             names = re.findall(r"^(?:\S+ )?KEEL_API [^(\n]* (\w+)\(", header.read_text(), re.M)
             declared |= {prefix + name for name in names}

@@ -241,10 +241,14 @@ TEST_CASE("machine code gives the bits of the compiled loops for random programs
     }
 }
 
-TEST_CASE("a program with more live values than registers is cut into several loops") {
+TEST_CASE("a program that has no registers for two vectors at a time is cut into several loops") {
+    int registers = 16;  // AVX2 comes first, and AVX-512 has twice as many.
     for (const Loops& loops : loops_with_generators()) {
-        CHECK(machine_steps(many_products(10), loops) == 1);
-        CHECK(machine_steps(many_products(40), loops) > 1);
+        // Each product is alive, and so is x. One more register holds a scalar.
+        const int most = (registers / 2) - 2;
+        registers *= 2;
+        CHECK(machine_steps(many_products(most), loops) == 1);
+        CHECK(machine_steps(many_products(most + 1), loops) > 1);
         for (int terms = 1; terms <= 40; ++terms) CHECK(agrees(many_products(terms), loops, 700));
     }
 }
