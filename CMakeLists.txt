@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(keel VERSION 0.0.1 LANGUAGES CXX
+project(keel VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A C++20 array library that fuses NumPy-style maths and always starts")
 
 set(KEEL_BUILD_TESTS OFF CACHE STRING "Build the tests: ON, OFF, or AUTO for when Catch2 is found")
@@ -11,11 +11,14 @@ set(KEEL_BUILD_OPENCL AUTO CACHE STRING
   "Build the OpenCL plugin: ON, OFF, or AUTO for when OpenCL's and CLBlast's headers are found")
 set(KEEL_BUILD_DISTRIBUTED AUTO CACHE STRING
   "Build keel::distributed: ON, OFF, or AUTO for when MPI is found")
+option(KEEL_BUILD_CPU_MODULES "Build the loops for AVX2 and AVX-512 beside those for the baseline" ON)
 option(KEEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KEEL_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
+option(KEEL_BUILD_FUZZER "Build the libFuzzer program beside the tests, which needs Clang" OFF)
 option(KEEL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(KEEL_USE_CCACHE "Compile through ccache, if it is installed" OFF)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME keel)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -52,6 +55,9 @@ if(KEEL_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
 
 if(KEEL_BUILD_EXAMPLES OR KEEL_BUILD_TESTS)
   add_subdirectory(examples)
@@ -63,3 +69,4 @@ if(KEEL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Unity.cmake)

@@ -79,7 +79,6 @@ set_source_files_properties(main.cpp PROPERTIES
 
 # The hand-written loops get the flags that Keel's own loops get, and like them are a module for
 # each instruction set, so that no inline function is shared between two sets.
-set(exports "${CMAKE_CURRENT_SOURCE_DIR}/baselines/packet_loops.map")
 add_custom_target(keel_bench_loops)
 foreach(level IN ITEMS baseline ${KEEL_CPU_LEVELS})
   set(module keel_bench_${level})
@@ -92,9 +91,9 @@ foreach(level IN ITEMS baseline ${KEEL_CPU_LEVELS})
   # Without this, Eigen's square root is an approximation, and Keel's is not.
   target_compile_definitions(${module} PRIVATE EIGEN_FAST_MATH=0)
   target_link_libraries(${module} PRIVATE Eigen3::Eigen PkgConfig::KEEL_SLEEF)
-  target_link_options(${module} PRIVATE "LINKER:--version-script=${exports}")
+  keel_export_only(${module} "${CMAKE_CURRENT_SOURCE_DIR}/baselines/packet_loops.map")
   set_target_properties(${module} PROPERTIES
-    PREFIX "" OUTPUT_NAME packet-loops-${level} LINK_DEPENDS "${exports}"
+    PREFIX "" OUTPUT_NAME packet-loops-${level}
     LIBRARY_OUTPUT_DIRECTORY "${KEEL_LIBRARY_OUTPUT}/benchmarks")
   add_dependencies(keel_bench_loops ${module})
 endforeach()

@@ -16,7 +16,7 @@ namespace {
 
 using Matrix = HostBuffer<double>;
 
-constexpr double tolerance = 1e-9;
+constexpr double factor_tolerance = 1e-9;
 
 struct Problem {
     int size;
@@ -43,7 +43,7 @@ struct Problem {
         const Matrix product = zeros();
         blas.multiply(size, left.to_vector<double>().data(), right.to_vector<double>().data(),
                       product.data());
-        check("the product of Keel's factors", product, expected, tolerance);
+        check("the product of Keel's factors", product, expected, factor_tolerance);
     }
 };
 
@@ -67,7 +67,7 @@ Contest contraction(const Problem& problem) {
     };
     contest.baseline_name = "two products by OpenBLAS";
     contest.baseline();
-    check("Keel", contest.keel().to_vector<double>(), out, tolerance);
+    check("Keel", contest.keel().to_vector<double>(), out, factor_tolerance);
     return contest;
 }
 
@@ -83,7 +83,7 @@ Contest solve(const Problem& problem) {
         problem.blas.solve(problem.size, copied(matrix, factors), copied(side, out));
     };
     contest.baseline();
-    check("Keel", contest.keel().to_vector<double>(), out, tolerance);
+    check("Keel", contest.keel().to_vector<double>(), out, factor_tolerance);
     return contest;
 }
 
@@ -100,7 +100,7 @@ Contest cholesky(const Problem& problem) {
     for (int i = 0; i < problem.size; ++i) {
         for (int j = 0; j < i; ++j) out[j * problem.size + i] = 0;
     }
-    check("Keel", contest.keel().to_vector<double>(), out, tolerance);
+    check("Keel", contest.keel().to_vector<double>(), out, factor_tolerance);
     return contest;
 }
 
@@ -117,7 +117,7 @@ Contest eigh(const Problem& problem) {
     };
     contest.baseline();
     const auto [w, v] = linalg::eigh(a);
-    check("Keel", w.to_vector<double>(), values, tolerance);
+    check("Keel", w.to_vector<double>(), values, factor_tolerance);
     problem.check_product(v * w, matrix_transpose(v), matrix);
     return contest;
 }
@@ -136,7 +136,7 @@ Contest svd(const Problem& problem) {
     };
     contest.baseline();
     const auto [u, s, vh] = linalg::svd(a);
-    check("Keel", s.to_vector<double>(), values, tolerance);
+    check("Keel", s.to_vector<double>(), values, factor_tolerance);
     problem.check_product(u * s, vh, matrix);
     return contest;
 }

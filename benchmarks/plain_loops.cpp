@@ -74,11 +74,11 @@ Contest halves(std::int64_t size, const Session& session) {
 }
 
 Contest complex_product(std::int64_t size, const Session& session) {
-    using Complex = std::complex<float>;
+    using Point = std::complex<float>;
     const HostBuffer<float> parts = random_floats(4 * size);
-    const HostBuffer<Complex> x(size);
-    const HostBuffer<Complex> y(size);
-    const HostBuffer<Complex> out(size);
+    const HostBuffer<Point> x(size);
+    const HostBuffer<Point> y(size);
+    const HostBuffer<Point> out(size);
     for (std::int64_t i = 0; i < size; ++i) {
         x[i] = {parts[4 * i], parts[4 * i + 1]};
         y[i] = {parts[4 * i + 2], parts[4 * i + 3]};
@@ -91,7 +91,7 @@ Contest complex_product(std::int64_t size, const Session& session) {
     Contest contest{[=] { return a * b + a; }, {}, loop, plain_loop};
     loop();
     std::vector<double> errors(size);
-    const std::vector<Complex> results = contest.keel().to_vector<Complex>();
+    const std::vector<Point> results = contest.keel().to_vector<Point>();
     for (std::int64_t i = 0; i < size; ++i) errors[i] = std::abs(results.at(i) - out[i]);
     check("Keel's error", errors, std::vector<double>(size), 1e-6);
     return contest;
@@ -171,7 +171,7 @@ Contest top_hundred(std::int64_t size, const Session& session) {
     const auto loop = [=] {
         std::partial_sort_copy(x.begin(), x.end(), out.begin(), out.end(), std::greater());
     };
-    return checked({[=] { return topk(a, 100).values; }, {}, loop, "std::partial_sort_copy"}, out);
+    return checked({[=] { return top_k(a, 100).values; }, {}, loop, "std::partial_sort_copy"}, out);
 }
 
 Contest middle(std::int64_t size, const Session& session) {

@@ -22,7 +22,7 @@ endif()
 # libkeel's dependencies are all private, so the exported target is the whole package.
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/keel")
 install(EXPORT keel NAMESPACE keel:: FILE keel-targets.cmake DESTINATION "${package_folder}")
-write_basic_package_version_file(keel-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(keel-config-version.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(cmake/keel-config.cmake.in keel-config.cmake @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/keel-config.cmake"
   "${PROJECT_BINARY_DIR}/keel-config-version.cmake" DESTINATION "${package_folder}")
@@ -34,6 +34,7 @@ install(FILES "${PROJECT_BINARY_DIR}/keel.pc" DESTINATION "${CMAKE_INSTALL_LIBDI
 
 # A component of its own, so that only those who ask for it need MPI.
 if(TARGET keel_distributed)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME distributed)
   install(TARGETS keel_distributed EXPORT keel_distributed)
   install(FILES runtime/include/keel/distributed.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/keel")
   install(EXPORT keel_distributed NAMESPACE keel:: FILE keel-distributed-targets.cmake

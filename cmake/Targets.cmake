@@ -4,7 +4,18 @@
 set(KEEL_LIBRARY_OUTPUT "${PROJECT_BINARY_DIR}/lib")
 set(KEEL_PROGRAM_OUTPUT "${PROJECT_BINARY_DIR}/bin")
 
+# Structs gain members from one minor release to the next, so programs must be rebuilt for it.
+set(KEEL_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(KEEL_SANITIZED ON)
+else()
+  # Clang leaves a sanitizer's runtime to the program, so a library then has undefined names.
+  set(KEEL_NO_UNDEFINED LINKER:--no-undefined)
+endif()
+
 function(keel_target target)
+  set_property(GLOBAL APPEND PROPERTY KEEL_TARGETS ${target})
   target_compile_features(${target} PRIVATE cxx_std_20)
   # Contracting a * b + c would change results from one instruction set to the next.
   target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
@@ -32,6 +43,17 @@ function(keel_library_code target)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
+# Hides all that the linker's version script does not name.
+function(keel_export_only target script)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${script}")
+endfunction()
+
+# For code that runs once or waits for other work, and takes twice as long to compile at -O3.
+function(keel_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endfunction()
+
 # Builds the backend `name` from the remaining arguments, as the target keel_plugin_`name` and the
 # file lib/keel/keel-`name`.so.
 function(keel_add_plugin name)
@@ -39,7 +61,8 @@ function(keel_add_plugin name)
   add_library(${target} MODULE ${ARGN})
   keel_library_code(${target})
   target_link_libraries(${target} PRIVATE keel keel_plugin_support)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  target_link_options(${target} PRIVATE ${KEEL_NO_UNDEFINED})
+  keel_export_only(${target} "${PROJECT_SOURCE_DIR}/cmake/plugin.map")
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME keel-${name}
     LIBRARY_OUTPUT_DIRECTORY "${KEEL_LIBRARY_OUTPUT}/keel" INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS ${target} DESTINATION "${CMAKE_INSTALL_LIBDIR}/keel")

@@ -2,6 +2,7 @@ target_sources(keel_objects PRIVATE
   base/dtype.cpp
   base/environment.cpp
   base/failure.cpp
+  base/folder.cpp
   base/host.cpp
   base/layout.cpp
   base/log.cpp
@@ -135,13 +136,14 @@ target_compile_definitions(keel_objects PRIVATE KEEL_VERSION="${PROJECT_VERSION}
 # Nobody replaces libkeel's functions, so it may call and inline them directly.
 target_compile_options(keel_objects PRIVATE -fno-semantic-interposition)
 
-target_sources(keel_plugin_support PRIVATE base/environment.cpp base/failure.cpp
+target_sources(keel_plugin_support PRIVATE base/environment.cpp base/failure.cpp base/folder.cpp
   device/disk_cache.cpp)
 
 add_library(keel SHARED)
 add_library(keel::keel ALIAS keel)
 keel_library_code(keel)
 target_link_libraries(keel PRIVATE keel_objects)
+keel_export_only(keel "${PROJECT_SOURCE_DIR}/cmake/library.map")
 target_link_options(keel PRIVATE LINKER:-Bsymbolic-functions)
 # A thread of oneTBB may still be in its code for a moment after the last session has closed.
 target_link_options(keel PRIVATE LINKER:-z,nodelete)
@@ -150,7 +152,7 @@ target_include_directories(keel INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 # A wheel has no symbolic links, and would hold the library once for each of its names.
 if(NOT SKBUILD)
   set_target_properties(keel PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    VERSION ${PROJECT_VERSION} SOVERSION ${KEEL_ABI_VERSION})
 endif()
 
 add_executable(keel_probe device/probe/main.cpp)
@@ -176,6 +178,7 @@ add_executable(keel_cli
 # The checks' host loops are the reference, so a parent project's -ffast-math must not reach them.
 target_compile_options(keel_cli PRIVATE -fno-fast-math)
 keel_target(keel_cli)
+keel_optimise_lightly(keel_cli)
 keel_inner_includes(keel_cli)
 target_link_libraries(keel_cli PRIVATE keel CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(keel_cli PROPERTIES OUTPUT_NAME keel)

@@ -7,27 +7,38 @@ endif()
 function(keel_test_code target)
   keel_target(${target})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_compile_definitions(${target} PRIVATE KEEL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-  # Tests are mostly assertions, which take twice as long to compile at a higher level.
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_compile_definitions(${target} PRIVATE KEEL_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+    $<$<BOOL:${KEEL_SANITIZED}>:KEEL_TEST_SANITIZED>)
+  keel_optimise_lightly(${target})
   target_link_libraries(${target} PRIVATE Catch2::Catch2 Threads::Threads)
 endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(keel_test_support OBJECT ${support_sources})
 keel_test_code(keel_test_support)
+# Catch2 2 is compiled here, which takes three times as long with optimisation.
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(keel_test_support PRIVATE "${PROJECT_SOURCE_DIR}/runtime/include")
+
+# An eager library in plain loops, and the random programs that are compared with it.
+file(GLOB reference_sources CONFIGURE_DEPENDS conformance/programs/*.cpp conformance/reference/*.cpp)
+add_library(keel_test_reference STATIC ${reference_sources})
+keel_test_code(keel_test_reference)
+target_link_libraries(keel_test_reference PRIVATE keel::keel)
 
 # The public interface, on whichever device KEEL_DEVICE names.
 file(GLOB_RECURSE conformance_sources CONFIGURE_DEPENDS conformance/*.cpp)
+list(REMOVE_ITEM conformance_sources ${reference_sources})
 add_executable(keel_conformance ${conformance_sources})
 keel_test_code(keel_conformance)
-target_link_libraries(keel_conformance PRIVATE keel_test_support keel::keel)
+# It asks Catch2's header for more than the others do.
+set_source_files_properties(conformance/strict_session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(keel_conformance PRIVATE keel_test_support keel_test_reference keel::keel)
 
 # The inner layers, in folders that mirror the source.
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER layer_sources EXCLUDE REGEX
-  "^(cli|conformance|cuda|distributed|docs|opencl|package|plugins|support|tools)/")
+  "^(cli|conformance|cuda|distributed|docs|fuzz|opencl|package|plugins|stress|support|tools)/")
 add_executable(keel_tests ${layer_sources})
 keel_test_code(keel_tests)
 keel_inner_includes(keel_tests)
@@ -57,7 +68,9 @@ include(Registration.cmake)
 keel_add_catch_tests(layers keel_tests CUDA_VISIBLE_DEVICES=)
 keel_add_conformance(cpu ISA_LEVELS baseline ${KEEL_CPU_LEVELS})
 
+add_subdirectory(fuzz)
 add_subdirectory(plugins)
+add_subdirectory(stress)
 if(TARGET keel_plugin_cuda)
   add_subdirectory(cuda)
   add_subdirectory(cuda/cubins)
@@ -84,7 +97,7 @@ keel_add_script(tools/tidy tools/tidy.sh "${CMAKE_CXX_COMPILER}")
 keel_add_script(package/headers package/headers.sh "${CMAKE_CXX_COMPILER}")
 
 # A sanitizer's runtime does not start under qemu, nor in a program that was built without it.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(KEEL_SANITIZED)
   return()
 endif()
 
@@ -101,6 +114,8 @@ endif()
 set(tools "${CMAKE_COMMAND}" "${CMAKE_CXX_COMPILER}")
 set(folders "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_BINDIR}" "${CMAKE_INSTALL_LIBDIR}")
 keel_add_script(package/installed package/installed.sh ${tools} ${folders} cpu)
+keel_add_script(package/archives package/archives.sh ${tools} "${PROJECT_BINARY_DIR}"
+  ${PROJECT_VERSION})
 keel_add_script(package/backend package/backend.sh ${tools} ${folders})
 keel_add_script(package/fetched package/fetched.sh ${tools} configure)
 keel_add_script(package/fetched/full package/fetched.sh ${tools} build)

@@ -25,7 +25,7 @@ declare -A public_headers=(
     [distributed]="distributed"
 )
 backend_registry=runtime/session/backends.cpp
-tbb_door=backends/cpu/thread_pool.cpp
+tbb_door=backends/cpu/helper_threads.cpp
 
 declare -A public_layer
 for name in "${!public_headers[@]}"; do

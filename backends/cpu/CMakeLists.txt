@@ -6,6 +6,7 @@ target_sources(keel_objects PRIVATE
   gemm_batch.cpp
   gemm_order.cpp
   gemm_schedule.cpp
+  helper_threads.cpp
   host_memory.cpp
   isa.cpp
   map.cpp
@@ -28,7 +29,8 @@ target_link_libraries(keel_objects PUBLIC TBB::tbb PkgConfig::KEEL_SLEEF)
 add_subdirectory(factor)
 add_subdirectory(fft)
 
-# Builds loops/ for one instruction set. Its speed must not depend on the build type.
+# Builds loops/ for one instruction set. Its speed must not depend on the build type, but with a
+# sanitizer -O3 takes many minutes to compile.
 function(keel_cpu_loops target)
   keel_library_code(${target})
   target_sources(${target} PRIVATE
@@ -46,7 +48,7 @@ function(keel_cpu_loops target)
     loops/random_loops.cpp
     loops/sort_loops.cpp)
   # Neither -f flag changes a value; without them, loops with sqrt or a comparison stay scalar.
-  target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd
+  target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${KEEL_SANITIZED}>>:-O3> -fno-math-errno -fno-trapping-math -fopenmp-simd
     ${ARGN})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen PkgConfig::KEEL_SLEEF)
 endfunction()
@@ -59,7 +61,7 @@ add_dependencies(keel_objects keel_cpu_baseline)
 # Each higher level is a module of its own that exports one symbol. Linked into libkeel, its copy
 # of an inline function or a template could be picked for baseline code too.
 set(KEEL_CPU_LEVELS "")
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(KEEL_BUILD_CPU_MODULES AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(KEEL_CPU_LEVELS avx2 avx512)
   find_path(KEEL_XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
 endif()
@@ -75,15 +77,14 @@ set(generator_sources
 # They run once for each kernel, so their size counts for more than their speed.
 set_source_files_properties(${generator_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
-set(exports "${CMAKE_CURRENT_SOURCE_DIR}/loops/module.map")
 foreach(level IN LISTS KEEL_CPU_LEVELS)
   add_library(keel_cpu_${level} MODULE loops/module.cpp)
   keel_cpu_loops(keel_cpu_${level} ${KEEL_CPU_FLAGS_${level}})
   target_sources(keel_cpu_${level} PRIVATE ${generator_sources})
   target_include_directories(keel_cpu_${level} SYSTEM PRIVATE "${KEEL_XBYAK_INCLUDE_DIR}")
-  target_link_options(keel_cpu_${level} PRIVATE "LINKER:--version-script=${exports}")
+  keel_export_only(keel_cpu_${level} "${CMAKE_CURRENT_SOURCE_DIR}/loops/module.map")
   set_target_properties(keel_cpu_${level} PROPERTIES
-    PREFIX "" OUTPUT_NAME cpu-${level} LINK_DEPENDS "${exports}"
+    PREFIX "" OUTPUT_NAME cpu-${level}
     LIBRARY_OUTPUT_DIRECTORY "${KEEL_LIBRARY_OUTPUT}/keel")
   add_dependencies(keel keel_cpu_${level})
   set(KEEL_CPU_FLAGS_${level} "${KEEL_CPU_FLAGS_${level}}" PARENT_SCOPE)

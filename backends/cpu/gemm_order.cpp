@@ -5,7 +5,6 @@
 namespace keel::cpu::gemm {
 namespace {
 
-constexpr std::int64_t kib = 1024;
 /// Staged results are gathered by one thread, so they are kept to what a core's cache holds.
 constexpr std::int64_t most_staged_bytes = 512 * kib;
 

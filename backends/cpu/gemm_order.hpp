@@ -9,6 +9,8 @@
 
 namespace keel::cpu::gemm {
 
+inline constexpr std::int64_t kib = 1024;
+
 enum class Method : std::uint8_t {
     Blocks,  ///< Register tiles over blocks that stay in the cache: the general case.
     Stream,  ///< Few rows: register tiles straight over the right operand, a strip at a time.

@@ -8,7 +8,6 @@
 namespace keel::cpu::gemm {
 namespace {
 
-constexpr std::int64_t kib = 1024;
 /// A block that spans no more memory than this is read as fast in place as packed.
 constexpr std::int64_t compact_bytes = 64 * kib;
 

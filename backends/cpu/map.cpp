@@ -13,19 +13,19 @@ namespace {
 
 // A transposed input is read in tiles this tall, so that every cache line it brings is used up.
 // Those follow its rows, which the processor then prefetches, within blocks that touch few pages.
-constexpr std::int64_t band = 16;
-constexpr std::int64_t block_rows = 512;
-constexpr std::int64_t block_columns = 128;
+constexpr std::int64_t transposed_band = 16;
+constexpr std::int64_t transposed_rows = 512;
+constexpr std::int64_t transposed_columns = 128;
 
 // The axis along which some input is contiguous although it is not along the last one, or -1.
 int find_transposed_axis(const TileProgram& program, const kernels::Arguments& arguments) {
     const Dims& extents = arguments.extents;
-    if (extents.size() < 2 || extents.back() < band) return -1;
+    if (extents.size() < 2 || extents.back() < transposed_band) return -1;
     for (const TileProgram::Input& input : program.inputs) {
         const Dims& strides = arguments.inputs[input.number].strides;
-        if (input.is_position || std::abs(strides.back()) < band) continue;
+        if (input.is_position || std::abs(strides.back()) < transposed_band) continue;
         for (std::size_t axis = 0; axis + 1 < extents.size(); ++axis) {
-            if (std::abs(strides[axis]) == 1 && extents[axis] >= band)
+            if (std::abs(strides[axis]) == 1 && extents[axis] >= transposed_band)
                 return static_cast<int>(axis);
         }
     }
@@ -117,8 +117,8 @@ private:
         const Dims& extents = work.arguments.extents;
         const TileAxes axes{row_axis, static_cast<int>(extents.size()) - 1};
         Dims grid = extents;
-        grid[axes.row] = divide_rounding_up(extents[axes.row], block_rows);
-        grid[axes.column] = divide_rounding_up(extents[axes.column], block_columns);
+        grid[axes.row] = divide_rounding_up(extents[axes.row], transposed_rows);
+        grid[axes.column] = divide_rounding_up(extents[axes.column], transposed_columns);
         share_out(work, element_count(grid), 1, [&](Interval mine, int worker) {
             TileInterpreter interpreter(program_, work.arguments, axes, program_.tile_size,
                                         memory.of(worker));
@@ -126,22 +126,23 @@ private:
             Dims point = grid;
             for (std::int64_t index = mine.begin; index < mine.end; ++index) {
                 AxisRange{0, grid.size()}.locate(grid, index, point);
-                run_block(interpreter, axes, point,
-                          Interval::piece(point[axes.row], block_rows, extents[axes.row]),
-                          Interval::piece(point[axes.column], block_columns, extents[axes.column]));
+                run_block(
+                    interpreter, axes, point,
+                    Interval::piece(point[axes.row], transposed_rows, extents[axes.row]),
+                    Interval::piece(point[axes.column], transposed_columns, extents[axes.column]));
             }
         });
     }
 
     void run_block(TileInterpreter& interpreter, TileAxes axes, Dims& point, Interval rows,
                    Interval columns) const noexcept {
-        const std::int64_t width = program_.tile_size / band;
+        const std::int64_t width = program_.tile_size / transposed_band;
         std::int64_t& row = point[axes.row];
         std::int64_t& column = point[axes.column];
         for (column = columns.begin; column < columns.end; column += width) {
-            for (row = rows.begin; row < rows.end; row += band) {
-                interpreter.run_and_store(
-                    {point, std::min(band, rows.end - row), std::min(width, columns.end - column)});
+            for (row = rows.begin; row < rows.end; row += transposed_band) {
+                interpreter.run_and_store({point, std::min(transposed_band, rows.end - row),
+                                           std::min(width, columns.end - column)});
             }
         }
     }

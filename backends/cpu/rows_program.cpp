@@ -24,9 +24,9 @@ struct Store {
     std::size_t operand;
 };
 
-class Compiler {
+class RowsCompiler {
 public:
-    Compiler(const kernels::Kernel& kernel, const Loops& loops)
+    RowsCompiler(const kernels::Kernel& kernel, const Loops& loops)
         : kernel_(kernel),
           code_(kernel.body.code),
           loops_(loops),
@@ -193,7 +193,7 @@ private:
 }  // namespace
 
 RowsProgram compile_stages(const kernels::Kernel& kernel, const Loops& loops) {
-    return Compiler(kernel, loops).compile();
+    return RowsCompiler(kernel, loops).compile();
 }
 
 }  // namespace keel::cpu

@@ -18,7 +18,7 @@ constexpr std::int64_t sort_cost = 40;
 // A shorter row is not worth sharing between threads.
 constexpr std::int64_t least_shared = 32768;
 // Rows that lie side by side are moved this many at a time, so that whole cache lines are used.
-constexpr std::int64_t band = 16;
+constexpr std::int64_t moved_rows = 16;
 
 /// One launch. It sorts in the output, unless the elements of a row lie apart there.
 template <typename Key, bool GivesPlaces>
@@ -62,7 +62,8 @@ private:
             rows_, task_count(rows_ * length_, program_.cost + sort_cost, pool_.threads()));
         const std::int64_t fitting = std::max<std::int64_t>(program_.tile_size / length_, 1);
         const std::int64_t height =
-            is_in_output_ ? fitting : std::max(fitting, std::min(band, rows_ / pool_.threads()));
+            is_in_output_ ? fitting
+                          : std::max(fitting, std::min(moved_rows, rows_ / pool_.threads()));
         const std::int64_t own_bytes = TileInterpreter::memory_bytes(program_);
         const Result<WorkerMemory> memory =
             WorkerMemory::acquire(workspace, own_bytes + batch_bytes(height), tasks, pool_);

@@ -1,7 +1,7 @@
 #include "backends/cpu/thread_pool.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
+#include "backends/cpu/helper_threads.hpp"
+
 #include <pthread.h>
 
 #include <algorithm>
@@ -23,13 +23,6 @@ std::atomic<bool> forked_after_use{false};
 void watch_for_fork() {
     static std::once_flag once;
     std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { forked_after_use = true; }); });
-}
-
-// oneTBB writes a warning to stderr when an arena asks for more threads than it may start.
-int permitted(int threads) {
-    const std::size_t limit =
-        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-    return static_cast<int>(std::min(static_cast<std::size_t>(threads), limit));
 }
 
 void relax() noexcept {
@@ -81,6 +74,8 @@ public:
         return false;
     }
 
+    void discharge() noexcept { --helpers_; }
+
     void work(int worker) noexcept {
         for (std::int64_t i = 0; i < share_count_; ++i) {
             Share& share = shares_[(worker + i) % share_count_];
@@ -109,7 +104,7 @@ public:
         while (true) {
             if (!spin_until(has_news)) {
                 // A job that was posted just now may have counted on this helper.
-                --helpers_;
+                discharge();
                 if (!has_news() || !enlist(std::ssize(shares_) - 1)) return;
             }
             if (!state_.compare_exchange_strong(state, state + 1)) continue;
@@ -145,9 +140,7 @@ private:
 class ThreadPool::Arena {
 public:
     explicit Arena(int threads)
-        : threads_(threads), arena_(threads), team_(std::make_shared<Team>(threads)) {
-        arena_.initialize();  // An arena that fails to do this later hangs on its next use.
-    }
+        : threads_(threads), helpers_(threads), team_(std::make_shared<Team>(threads)) {}
 
     void run(std::int64_t count, const Body& body) {
         team_->post(count, body);
@@ -158,19 +151,18 @@ public:
 
 private:
     void call_helpers(std::int64_t wanted) noexcept {
-        try {
-            while (team_->enlist(wanted)) {
-                // The arena keeps its first slot for the caller, so these count from 1.
-                arena_.enqueue(
-                    [team = team_] { team->help(tbb::this_task_arena::current_thread_index()); });
+        while (team_->enlist(wanted)) {
+            try {
+                helpers_.start([team = team_](int worker) { team->help(worker); });
+            } catch (const std::exception&) {
+                team_->discharge();
+                return;  // There is no thread to be had now, so the caller does more of the work.
             }
-        } catch (const std::exception&) {
-            return;  // oneTBB could not start a thread, so the caller does more of the work.
         }
     }
 
     int threads_;
-    tbb::task_arena arena_;
+    HelperThreads helpers_;
     std::shared_ptr<Team> team_;  // A helper may outlive the pool.
 };
 
@@ -187,7 +179,7 @@ void ThreadPool::parallel_for(std::int64_t count, Body body) {
     }
     if (!arena_) {
         watch_for_fork();
-        arena_ = std::make_unique<Arena>(permitted(threads_));
+        arena_ = std::make_unique<Arena>(HelperThreads::permitted(threads_));
     }
     arena_->run(count, body);
 }

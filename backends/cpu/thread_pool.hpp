@@ -7,7 +7,7 @@
 
 namespace keel::cpu {
 
-/// A session's threads: the only door to oneTBB. One parallel_for at a time.
+/// A session's threads. One parallel_for at a time.
 class ThreadPool {
 public:
     /// Receives a task's number, and a worker number below threads() that no task running at the

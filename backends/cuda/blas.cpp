@@ -117,7 +117,8 @@ Result<bool> Blas::launch(const Kernel& kernel, const Arguments& arguments, Work
 
     // cuBLAS passes on an earlier kernel's fault as its own.
     KEEL_TRY(context_.call(context_.driver().synchronize_stream, stream_));
-    given_up_ = !started || status.code() == StatusCode::DeviceError;
+    given_up_ = !started || status.code() == StatusCode::DeviceError ||
+                status.code() == StatusCode::DeviceLost;
     const std::string& id = context_.properties().info.id;
     if (given_up_) {
         write_log(LogLevel::Warning,

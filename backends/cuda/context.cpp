@@ -40,7 +40,8 @@ Status Context::note_failure(std::string_view call, CUresult code) const {
     Status status = check_call(call, code);
     if (!is_sticky(code)) return status;
     auto cause = std::make_unique<Status>(
-        in_context(fmt::format("device lost ({})", properties_.info.id), status));
+        StatusCode::DeviceLost,
+        fmt::format("device lost ({}): {}", properties_.info.id, status.message()), status.hint());
     const Status* earlier = nullptr;
     if (!loss_.compare_exchange_strong(earlier, cause.get())) return *earlier;
     return *cause.release();

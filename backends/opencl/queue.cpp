@@ -158,7 +158,7 @@ bool Queue::has_ended(const Command& command) {
 void Queue::note_failure(const Status& status, std::size_t bytes) {
     if (!failure_.ok()) return;
     const Status cause = context_.with_sizes(status, bytes);
-    failure_ = {cause.code(), cause.message(),
+    failure_ = {StatusCode::DeviceLost, cause.message(),
                 "This session's arrays are lost. Open a new session."};
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/environment.hpp"
 #include "base/failure.hpp"
+#include "base/folder.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -38,11 +39,10 @@ std::string library_entry(const std::string& name) {
 
 std::vector<std::string> icd_files_in(const fs::path& folder) {
     std::vector<std::string> files;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    for (const std::string& name : names_in_folder(folder)) {
         std::error_code ignored;
-        if (is_icd_file(entry->path().native()) && entry->is_regular_file(ignored)) {
-            files.push_back(anchored(entry->path()));
+        if (is_icd_file(name) && fs::is_regular_file(in_folder(folder, name), ignored)) {
+            files.push_back(anchored(in_folder(folder, name)));
         }
     }
     return files;
@@ -51,8 +51,9 @@ std::vector<std::string> icd_files_in(const fs::path& folder) {
 std::vector<std::string> drivers_named_by(const std::string& vendors, const fs::path& folder) {
     std::error_code ignored;
     if (fs::is_directory(vendors, ignored)) return icd_files_in(vendors);
-    if (is_icd_file(vendors) && !has_folder(vendors) && fs::exists(folder / vendors, ignored)) {
-        return {anchored(folder / vendors)};
+    if (is_icd_file(vendors) && !has_folder(vendors) &&
+        fs::exists(in_folder(folder, vendors), ignored)) {
+        return {anchored(in_folder(folder, vendors))};
     }
     if (!is_icd_file(vendors) && !has_folder(vendors)) return {vendors};
     if (fs::exists(vendors, ignored)) return {anchored(vendors)};

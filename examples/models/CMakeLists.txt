@@ -5,6 +5,7 @@ pkg_check_modules(KEEL_STB QUIET IMPORTED_TARGET stb)
 function(keel_model_example name)
   add_executable(keel_example_${name} ${name}.cpp)
   keel_target(keel_example_${name})
+  keel_optimise_lightly(keel_example_${name})
   target_link_libraries(keel_example_${name} PRIVATE keel::keel CLI11::CLI11 ${ARGN})
   set_target_properties(keel_example_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${KEEL_PROGRAM_OUTPUT}/examples")

@@ -21,7 +21,7 @@ inline Parameters initial_parameters(keel::random::Key key, const keel::Dims& wi
         const double stddev = std::sqrt(2 / static_cast<double>(widths[i - 1]));
         parameters.push_back(keel::random::normal(keel::random::fold_in(key, i),
                                                   {widths[i], widths[i - 1]}, keel::float32, {},
-                                                  {.stddev = stddev}));
+                                                  {.scale = stddev}));
         parameters.push_back(keel::zeros({widths[i]}, keel::float32));
     }
     keel::eval(parameters);

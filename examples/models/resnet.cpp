@@ -89,7 +89,7 @@ struct Classifier {
 
         const keel::Array logits = model(input)(0);
         const keel::TopK best =
-            keel::topk(keel::nn::softmax(logits), std::min<std::int64_t>(5, logits.size()));
+            keel::top_k(keel::nn::softmax(logits), std::min<std::int64_t>(5, logits.size()));
         for (std::int64_t rank = 0; rank < best.values.size(); ++rank) {
             const std::string number = std::to_string(best.indices(rank).item<std::int64_t>());
             std::cout << std::fixed << std::setprecision(1) << std::setw(5)

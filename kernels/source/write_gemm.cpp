@@ -37,7 +37,7 @@ void open_own_elements(Writer& out, int group_side) {
     out.line("const ix row = thread / {0} + i * {0}, column = thread % {0} + j * {0};", group_side);
 }
 
-void write_in_tiles(Writer& out) {
+void write_tiled_gemm(Writer& out) {
     const int group_side = gemm_group_side(out.threads());
     const int side = group_side * gemm_thread_side;
     const int k = out.variant().rank;
@@ -75,7 +75,7 @@ void write_gemm(Writer& out) {
     out.line("FUNCTION Number add_product(Number a, Number b, Number sum) {{ return {}; }}",
              is_float(dtype) ? "fma(a, b, sum)" : "a * b + sum");
     out.open_entry();
-    write_in_tiles(out);
+    write_tiled_gemm(out);
     out.close();
 }
 

@@ -88,7 +88,7 @@ void open_points_of_tile(Writer& out, std::string_view slow, std::string_view fa
 }
 
 // A tiled input is read down the columns, where it is contiguous, and all else along the rows.
-void write_in_tiles(Writer& out) {
+void write_tiled_map(Writer& out) {
     std::vector<Operand> tiled = out.inputs(Stage::Body);
     std::erase_if(tiled, [](const Operand& input) { return !input.marked; });
     for (const Operand& input : tiled) {
@@ -125,7 +125,7 @@ void write_map(Writer& out) {
     out.define(Stage::Body);
     out.open_entry();
     if (out.variant().strategy == Strategy::MapInTiles) {
-        write_in_tiles(out);
+        write_tiled_map(out);
     } else {
         write_in_order(out);
     }

@@ -66,7 +66,7 @@ void sort_tile(Writer& out) {
     out.close();
 }
 
-void write_in_tiles(Writer& out) {
+void write_tiled_sort(Writer& out) {
     const int slots = out.threads() * slots_per_thread;
     out.line("LOCAL Key keys[{}];", slots);
     if (carries_place(out.kernel())) out.line("LOCAL ix origins[{}];", slots);
@@ -123,7 +123,7 @@ void write_sort(Writer& out) {
 
     out.open_entry();
     out.line("const ix span = (ix)1 << span_log;");
-    merges ? write_merge(out) : write_in_tiles(out);
+    merges ? write_merge(out) : write_tiled_sort(out);
     out.close();
 }
 

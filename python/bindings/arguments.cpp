@@ -187,6 +187,11 @@ Axes convert(const Call& call, nb::handle value, As<Axes> /*type*/) {
     return value.is_none() ? Axes() : Axes(convert(call, value, As<Dims>()));
 }
 
+OptionalAxis convert(const Call& call, nb::handle value, As<OptionalAxis> /*type*/) {
+    if (value.is_none()) return {};
+    return convert(call, value, As<Axis>{});
+}
+
 Axis convert(const Call& call, nb::handle value, As<Axis> /*type*/) {
     return convert(call, value, As<std::int64_t>());
 }

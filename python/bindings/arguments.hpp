@@ -82,6 +82,7 @@ Scalar convert(const Call& call, nb::handle value, As<Scalar> type);
 Dims convert(const Call& call, nb::handle value, As<Dims> type);
 Axes convert(const Call& call, nb::handle value, As<Axes> type);
 Axis convert(const Call& call, nb::handle value, As<Axis> type);
+OptionalAxis convert(const Call& call, nb::handle value, As<OptionalAxis> type);
 Array convert(const Call& call, nb::handle value, As<Array> type);
 HeldOperand convert(const Call& call, nb::handle value, As<Operand> type);
 /// Also takes a dtype's name, NumPy's dtypes, and Python's four types of number.

@@ -75,11 +75,10 @@ void bind_random(nb::module_& module) {
         module, "uniform",
         [](Seed key, const Shape& shape, OptionalDType dtype, const Session& session, double low,
            double high) { return random::uniform(key.bits, shape, dtype, session, {low, high}); });
-    define(module, "normal",
-           [](Seed key, const Shape& shape, OptionalDType dtype, const Session& session,
-              double mean, double stddev) {
-               return random::normal(key.bits, shape, dtype, session, {mean, stddev});
-           });
+    define(
+        module, "normal",
+        [](Seed key, const Shape& shape, OptionalDType dtype, const Session& session, double loc,
+           double scale) { return random::normal(key.bits, shape, dtype, session, {loc, scale}); });
     define(module, "integers",
            [](Seed key, Scalar low, Scalar high, const Shape& shape, OptionalDType dtype,
               const Session& session) {

@@ -2,11 +2,9 @@
 
 #include "bindings/topics.hpp"
 
-#include <cerrno>
 #include <exception>
 #include <new>
 #include <string>
-#include <system_error>
 
 namespace keel::python {
 namespace {
@@ -15,36 +13,17 @@ PyObject* axis_error_class = nullptr;
 PyObject* device_error_class = nullptr;
 PyObject* linalg_error_class = nullptr;
 
-// A status has fewer codes than Python has exceptions, so its words tell some of them apart.
-bool says(const Status& status, std::string_view phrase) noexcept {
-    return status.message().find(phrase) != std::string::npos;
-}
-
-// The errno whose text comes last in the message, and so after any path. 0 if there is none.
-int errno_of(const Status& status) {
-    int found = 0;
-    std::size_t furthest = 0;
-    for (int number = 1; number <= EHWPOISON; ++number) {
-        const std::string text = std::generic_category().message(number);
-        const std::size_t start = status.message().rfind(text);
-        if (start == std::string::npos || start + text.size() <= furthest) continue;
-        found = number;
-        furthest = start + text.size();
-    }
-    return found;
-}
-
 PyObject* class_of(const Status& status, PyObject* invalid) noexcept {
     switch (status.code()) {
-        case StatusCode::InvalidArgument:
-            return says(status, " does not fit in ") && !says(status, "nan does not")
-                       ? PyExc_OverflowError
-                       : invalid;
+        case StatusCode::InvalidArgument: return invalid;
         case StatusCode::InvalidType: return PyExc_TypeError;
-        case StatusCode::OutOfRange:
-            return says(status, ": axis ") ? axis_error_class : PyExc_IndexError;
+        case StatusCode::InvalidAxis: return axis_error_class;
+        case StatusCode::OutOfRange: return PyExc_IndexError;
+        case StatusCode::Overflow: return PyExc_OverflowError;
+        case StatusCode::NumericalError: return linalg_error_class;
         case StatusCode::OutOfMemory: return PyExc_MemoryError;
         case StatusCode::Unavailable:
+        case StatusCode::DeviceLost:
         case StatusCode::DeviceError: return device_error_class;
         case StatusCode::Unsupported: return PyExc_NotImplementedError;
         case StatusCode::IoError: return PyExc_OSError;
@@ -56,7 +35,7 @@ PyObject* class_of(const Status& status, PyObject* invalid) noexcept {
 void set_error(const Status& status, PyObject* invalid) {
     nb::object arguments = to_str(to_string(status));
     // From a number, OSError makes the subclass that fits, such as FileNotFoundError.
-    const int number = status.code() == StatusCode::IoError ? errno_of(status) : 0;
+    const int number = status.error_number();
     if (number != 0) arguments = nb::make_tuple(number, arguments);
     PyErr_SetObject(class_of(status, invalid), arguments.ptr());
 }

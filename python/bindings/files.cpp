@@ -27,12 +27,12 @@ ArchiveFile convert(const Call& /*call*/, nb::handle value, As<ArchiveFile> /*ty
     return nb::cast<ArchiveFile>(value);
 }
 
-std::vector<Column> columns_of(const Call& call, nb::handle value) {
-    std::vector<Column> columns;
+std::vector<TableColumn> columns_of(const Call& call, nb::handle value) {
+    std::vector<TableColumn> columns;
     for (const nb::handle item : items_of(call, value)) {
         columns.push_back(PyUnicode_Check(item.ptr()) != 0
-                              ? Column(convert(call, item, As<std::string>()))
-                              : Column(convert(call, item, As<std::int64_t>())));
+                              ? TableColumn(convert(call, item, As<std::string>()))
+                              : TableColumn(convert(call, item, As<std::int64_t>())));
     }
     return columns;
 }

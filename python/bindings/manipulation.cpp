@@ -41,7 +41,7 @@ void bind_manipulation(nb::module_& module) {
     define(module, "moveaxis", moveaxis);
     define(module, "broadcast_shapes", broadcast_shapes);
     define(module, "broadcast_arrays", broadcast_arrays);
-    define(module, "sliding_window", sliding_window);
+    define(module, "sliding_window_view", sliding_window_view);
     define(module, "unstack", unstack);
     define(module, "split", [](const Array& x, std::int64_t sections, Axis axis) {
         return split(x, sections, axis);

@@ -10,7 +10,9 @@
 namespace keel::python {
 
 template <>
-inline constexpr std::string_view choices<Side> = "left, right";
+inline constexpr std::string_view choices<SearchSide> = "left, right";
+template <>
+inline constexpr std::string_view choices<TopKMode> = "largest, smallest";
 template <>
 inline constexpr std::string_view choices<QuantileMethod> =
     "linear, lower, higher, nearest, midpoint";
@@ -66,13 +68,13 @@ Arrays binned(const Array& x, const Bins& bins, const std::optional<std::vector<
 void bind_searching(nb::module_& module) {
     define(module, "sort", sorted<sort>);
     define(module, "argsort", sorted<argsort>);
-    define(module, "topk", [](const Array& x, std::int64_t k, Axis axis, bool largest) {
-        const auto [values, indices] = topk(x, k, axis, {largest});
+    define(module, "top_k", [](const Array& x, std::int64_t k, Axis axis, TopKMode mode) {
+        const auto [values, indices] = top_k(x, k, axis, {mode});
         return Arrays{values, indices};
     });
     define(module, "nonzero", nonzero);
     define(module, "searchsorted",
-           [](const Array& x, Operand values, Side side, const OptionalArray& sorter) {
+           [](const Array& x, Operand values, SearchSide side, const OptionalArray& sorter) {
                return searchsorted(x, values, {side, sorter});
            },
            {.huge = HugeInteger::Exceeds});

@@ -175,7 +175,7 @@ void bind_sessions(nb::module_& module) {
     bind_session(module);
     with_options(
         [&](const auto&... definition) {
-            module.def("devices", definition...,
+            module.def("list_devices", definition...,
                        "Tries every device, and reports which one a Session with these options "
                        "would choose.");
         },

@@ -17,7 +17,7 @@ _STANDARD_DTYPES = (
 @cache
 def _working_devices() -> tuple[Session, ...]:
     sessions = []
-    for candidate in _core.devices():
+    for candidate in _core.list_devices():
         if candidate.state in ("selected", "usable"):
             with suppress(_core.DeviceError):
                 sessions.append(_core.device(candidate.id))

@@ -82,9 +82,9 @@ def flip(x: ArrayLike, /, *, axis: Ints | None = None) -> Array:
     return _core.flip(x, axis)
 
 
-def sliding_window(x: ArrayLike, /, window: Ints, *, axis: Ints | None = None) -> Array:
+def sliding_window_view(x: ArrayLike, /, window_shape: Ints, *, axis: Ints | None = None) -> Array:
     """Every window of these sizes along these axes. The axes within a window come last."""
-    return _core.sliding_window(x, window, axis)
+    return _core.sliding_window_view(x, window_shape, axis)
 
 
 def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
@@ -125,18 +125,18 @@ def repeat(x: ArrayLike, repeats: ArrayLike, /, *, axis: int | None = None) -> A
 def pad(
     x: ArrayLike,
     /,
-    widths: int | Sequence[Ints],
+    pad_width: int | Sequence[Ints],
     *,
     mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
-    value: complex = 0,
+    constant_values: complex = 0,
 ) -> Array:
     """Extends each axis at both ends.
 
-    As in NumPy, `widths` is one number, one `(before, after)`, or such a pair for each axis.
+    As in NumPy, `pad_width` is one number, one `(before, after)`, or such a pair for each axis.
     """
-    given: Any = widths
+    given: Any = pad_width
     is_for_all = is_one(given) or (len(given) > 0 and is_one(given[0]))
-    return _core.pad(x, [given] if is_for_all else given, mode, value)
+    return _core.pad(x, [given] if is_for_all else given, mode, constant_values)
 
 
 def take(x: ArrayLike, indices: ArrayLike, /, *, axis: int | None = None) -> Array:
@@ -149,8 +149,8 @@ def take_along_axis(x: ArrayLike, indices: ArrayLike, /, *, axis: int = -1) -> A
     return _core.take_along_axis(x, indices, axis)
 
 
-def put_along_axis(
-    x: ArrayLike, indices: ArrayLike, values: ArrayLike, /, *, axis: int = -1
-) -> Array:
-    """A new array, with `values` at the places that `take_along_axis` would read."""
-    return _core.put_along_axis(x, indices, values, axis)
+def put_along_axis(x: Array, indices: ArrayLike, values: ArrayLike, /, *, axis: int = -1) -> None:
+    """Writes `values` at the places that `take_along_axis` would read."""
+    if not isinstance(x, Array):
+        raise TypeError(f"put_along_axis: writes to a keel.Array, not to {type(x).__name__}")
+    x[...] = _core.put_along_axis(x, indices, values, axis)

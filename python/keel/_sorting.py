@@ -8,7 +8,7 @@ from ._typing import ArrayLike
 
 
 class TopKResult(NamedTuple):
-    """What `topk` gives."""
+    """What `top_k` gives."""
 
     values: Array
     indices: Array
@@ -51,9 +51,11 @@ def argsort(
     return _core.argsort(x, axis, descending, stable)
 
 
-def topk(x: ArrayLike, k: int, /, *, axis: int = -1, largest: bool = True) -> TopKResult:
+def top_k(
+    x: ArrayLike, k: int, /, *, axis: int = -1, mode: Literal["largest", "smallest"] = "largest"
+) -> TopKResult:
     """The `k` largest or smallest elements along an axis, the most extreme first."""
-    return TopKResult(*_core.topk(x, k, axis, largest))
+    return TopKResult(*_core.top_k(x, k, axis, mode))
 
 
 def nonzero(x: ArrayLike, /) -> tuple[Array, ...]:

@@ -41,13 +41,13 @@ def normal(
     /,
     shape: Ints = (),
     *,
-    mean: float = 0.0,
-    stddev: float = 1.0,
+    loc: float = 0.0,
+    scale: float = 1.0,
     dtype: DTypeLike | None = None,
     device: Device | None = None,
 ) -> Array:
     """Normally distributed floats."""
-    return _core.normal(key, shape, dtype, device, mean, stddev)
+    return _core.normal(key, shape, dtype, device, loc, scale)
 
 
 def integers(

@@ -64,7 +64,10 @@ def test_the_stubs_have_the_options_of_sessions():
     (session,) = (node for node in stub.body if getattr(node, "name", "") == "Session")
     nodes = [*stub.body, *session.body]
     functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
-    for function, name in ((keel.Session.__init__, "__init__"), (keel.devices, "devices")):
+    for function, name in (
+        (keel.Session.__init__, "__init__"),
+        (keel.list_devices, "list_devices"),
+    ):
         signature = function.__doc__.splitlines()[0]
         assert f"{name}({ast.unparse(functions[name].args)})".replace(" ", "") == (
             signature.partition("->")[0].replace(" ", "")
@@ -133,7 +136,7 @@ def test_dtype_functions_take_dtypes_arrays_and_numbers():
         ("split(x, 3, axis=1)[2]", "x[:, 2:]"),
         ("split(x, [1], axis=1)[1]", "x[:, 1:]"),
         ("split(x, np.array([1]))[1]", "x[1:]"),
-        ("pad(x, 1, value=9)", "np.pad(x, 1, constant_values=9)"),
+        ("pad(x, 1, constant_values=9)", "np.pad(x, 1, constant_values=9)"),
         ("pad(x, (1, 2), mode='wrap')", "np.pad(x, (1, 2), 'wrap')"),
         ("pad(x, np.array([[1, 0], [0, 2]]))", "np.pad(x, [(1, 0), (0, 2)])"),
         ("quantile(x, 0.3, axis=1, keepdims=True)", "np.quantile(x, 0.3, 1, keepdims=True)"),
@@ -166,7 +169,7 @@ def test_random_keys_are_integers():
     first, again, second = (keel.random.uniform(k, 100, low=2, high=3) for k in keys[:1] + keys[:2])
     assert first.tolist() == again.tolist() != second.tolist()
     assert 2 <= first.min() < first.max() < 3
-    assert abs(keel.random.normal(0, 10_000, mean=5, stddev=0.1).mean() - 5) < 0.01
+    assert abs(keel.random.normal(0, 10_000, loc=5, scale=0.1).mean() - 5) < 0.01
     assert keel.unique_values(keel.random.integers(0, 1, 4, 100)).tolist() == [1, 2, 3]
     assert keel.random.bernoulli(0, [0.0, 1.0], (2, 2)).tolist() == [[False, True]] * 2
     assert sorted(keel.random.permutation(0, 5).tolist()) == [0, 1, 2, 3, 4]

@@ -167,7 +167,7 @@ def test_eval_takes_lists_and_arrays_of_several_sessions(cpu, other):
 
 
 def test_reports(cpu):
-    for report in (cpu.report(), keel.devices("cpu")):
+    for report in (cpu.report(), keel.list_devices("cpu")):
         (chosen,) = (candidate for candidate in report if candidate.state == "selected")
         assert (report.selected, report.error, chosen.id) == ("cpu:0", None, "cpu:0")
         assert chosen.info.name == cpu.info.name
@@ -176,7 +176,7 @@ def test_reports(cpu):
 
 
 def test_a_device_that_is_not_there():
-    report = keel.devices("cuda:99")
+    report = keel.list_devices("cuda:99")
     assert report.selected is None
     assert "cuda:99" in report.error
     with pytest.raises(keel.DeviceError, match="cuda:99"):

@@ -114,8 +114,9 @@ Session Array::session() const {
     return detail::SessionAccess::session(node_of("session", *this).engine());
 }
 
-Array Array::to(const Session& session) const {
-    return to_array(graph::move_to(node_of("to", *this), engine_of(session)));
+Array Array::to(OptionalSession session) const {
+    const Session target = session.get();
+    return to_array(graph::move_to(node_of("to", *this), engine_of(target)));
 }
 
 Array::operator bool() const {

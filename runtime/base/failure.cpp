@@ -3,11 +3,17 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <system_error>
 
 namespace keel {
 
 Status in_context(std::string_view context, const Status& status) {
-    return {status.code(), fmt::format("{}: {}", context, status.message()), status.hint()};
+    return {status.code(), fmt::format("{}: {}", context, status.message()), status.hint(),
+            status.error_number()};
+}
+
+Status io_failure(int error_number) {
+    return {StatusCode::IoError, std::generic_category().message(error_number), {}, error_number};
 }
 
 std::string format_bytes(std::uint64_t bytes) {

@@ -14,14 +14,23 @@
 
 // Making and throwing statuses, with Keel's types formatted as users see them.
 
+namespace keel {
+
 template <typename T>
-    requires std::same_as<T, keel::DType> || std::same_as<T, keel::Dims>
-struct fmt::formatter<T> {
-    static constexpr auto parse(format_parse_context& context) { return context.begin(); }
-    static auto format(const T& value, format_context& context) {
+struct FormatAsString {
+    static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+    static auto format(const T& value, fmt::format_context& context) {
         return fmt::format_to(context.out(), "{}", keel::to_string(value));
     }
 };
+
+}  // namespace keel
+
+// Each by itself, so that it wins over {fmt}'s own for ranges.
+template <>
+struct fmt::formatter<keel::DType> : keel::FormatAsString<keel::DType> {};
+template <>
+struct fmt::formatter<keel::Dims> : keel::FormatAsString<keel::Dims> {};
 
 namespace keel {
 
@@ -41,6 +50,9 @@ inline void throw_if_failed(const Status& status) {
 
 /// The same failure, as "context: message".
 Status in_context(std::string_view context, const Status& status);
+
+/// An IoError, in the system's words for this `errno`.
+Status io_failure(int error_number);
 
 /// A size for people, such as "512 B" or "1.5 GiB".
 std::string format_bytes(std::uint64_t bytes);

@@ -1,5 +1,6 @@
 #include "base/host.hpp"
 
+#include "base/folder.hpp"
 #include "base/shape_rules.hpp"
 
 #include <dlfcn.h>
@@ -20,19 +21,19 @@ namespace {
 namespace fs = std::filesystem;
 
 // The whole CPUs that one control group allows, in the files of version 2 or of version 1.
-std::int64_t quota_of(const fs::path& group) {
+std::int64_t quota_of(const std::string& group) {
     std::int64_t quota = 0;
     std::int64_t period = 0;
-    if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-        std::ifstream(group / "cpu.cfs_quota_us") >> quota;
-        std::ifstream(group / "cpu.cfs_period_us") >> period;
+    if (!(std::ifstream(in_folder(group, "cpu.max")) >> quota >> period)) {
+        std::ifstream(in_folder(group, "cpu.cfs_quota_us")) >> quota;
+        std::ifstream(in_folder(group, "cpu.cfs_period_us")) >> period;
     }
     return quota > 0 && period > 0 ? divide_rounding_up(quota, period) : INT_MAX;
 }
 
-std::int64_t container_quota(const fs::path& system) {
+std::int64_t container_quota(const std::string& system) {
     std::int64_t quota = INT_MAX;
-    std::ifstream groups(system / "proc/self/cgroup");
+    std::ifstream groups(in_folder(system, "proc/self/cgroup"));
     for (std::string line; std::getline(groups, line);) {
         // Each line is "number:controllers:path", and version 2 names no controller.
         const std::size_t first = line.find(':') + 1;
@@ -41,10 +42,10 @@ std::int64_t container_quota(const fs::path& system) {
         if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
             continue;
         }
-        const fs::path root = system / "sys/fs/cgroup" / controllers;
+        const std::string root = in_folder(system, "sys/fs/cgroup/" + controllers);
         fs::path group = fs::path(line.substr(second + 1)).relative_path();
         for (; !group.empty(); group = group.parent_path()) {
-            quota = std::min(quota, quota_of(root / group));
+            quota = std::min(quota, quota_of(in_folder(root, group)));
         }
         quota = std::min(quota, quota_of(root));
     }

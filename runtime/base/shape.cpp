@@ -87,7 +87,7 @@ std::size_t resolve_axis(std::string_view function, std::int64_t axis, const Sha
     const std::size_t ndim = shape.size() + added;
     const auto rank = static_cast<std::int64_t>(ndim);
     if (axis < -rank || axis >= rank) {
-        fail(StatusCode::OutOfRange, "{}: axis {} is out of range for the {} {} of shape {}{}",
+        fail(StatusCode::InvalidAxis, "{}: axis {} is out of range for the {} {} of shape {}{}",
              function, axis, ndim, ndim == 1 ? "axis" : "axes", shape,
              added > 0 ? fmt::format(" with {} more", added) : "");
     }

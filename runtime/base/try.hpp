@@ -32,7 +32,7 @@ auto catching(const Step& step) -> decltype(step()) {
     } catch (const Error& error) {
         return error.status();
     } catch (const std::bad_alloc&) {
-        return Status(StatusCode::OutOfMemory, "out of host memory");
+        return Status(StatusCode::OutOfMemory, "no host memory");  // Short, so as to need none.
     } catch (const std::exception& error) {
         return Status(StatusCode::DeviceError, error.what());
     } catch (...) {

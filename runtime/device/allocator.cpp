@@ -1,6 +1,7 @@
 #include "device/allocator.hpp"
 
 #include "base/failure.hpp"
+#include "base/sanitizers.hpp"
 #include "base/try.hpp"
 #include "device/plugin/guarded_device.hpp"
 
@@ -65,6 +66,7 @@ Result<Buffer> Allocator::allocate(std::size_t bytes) {
         ++stats_.device_allocations;
     }
 
+    allow(memory, index, bytes);
     ++stats_.allocations;
     stats_.bytes_allocated += size;
     stats_.bytes_in_use += size;
@@ -112,11 +114,19 @@ std::uint64_t Allocator::cache_bound() const noexcept {
     return std::min(std::max(always, high_water_), most_cached_);
 }
 
+void Allocator::allow(MemoryHandle memory, std::size_t size_class,
+                      std::size_t bytes) const noexcept {
+    if (has_address_sanitizer && guards_) {
+        limit_access(std::bit_cast<const void*>(memory), block_bytes(size_class), bytes);
+    }
+}
+
 void Allocator::recycle(DeviceSpan span) noexcept {
     if (is_inherited(device_)) return;
     const std::size_t index = size_class(span.size);
     const auto size = static_cast<std::int64_t>(block_bytes(index));
     const std::lock_guard lock(lock_);
+    allow(span.memory, index, 0);
     cache_[index].push_back({span.memory, ++clock_});
     stats_.bytes_in_use -= size;
     in_use_.store(stats_.bytes_in_use, std::memory_order_relaxed);
@@ -137,7 +147,10 @@ void Allocator::shrink_cache(std::uint64_t keep) noexcept {
         const std::size_t size = block_bytes(index);
         const std::size_t excess = static_cast<std::uint64_t>(stats_.bytes_cached) - keep;
         const std::size_t count = std::min((excess + size - 1) / size, (oldest->size() + 1) / 2);
-        for (std::size_t i = 0; i < count; ++i) device_.free((*oldest)[i].memory, size);
+        for (std::size_t i = 0; i < count; ++i) {
+            allow((*oldest)[i].memory, index, size);
+            device_.free((*oldest)[i].memory, size);
+        }
         oldest->erase(oldest->begin(), oldest->begin() + static_cast<std::ptrdiff_t>(count));
         block_counts_[index] -= count;
         stats_.bytes_cached -= static_cast<std::int64_t>(count * size);

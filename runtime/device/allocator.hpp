@@ -80,6 +80,11 @@ public:
     /// Gives all cached blocks back to the device.
     void release_cached() noexcept;
 
+    /// Says that handles are host addresses, and that no work on a freed block is ever still
+    /// queued. AddressSanitizer then reports any use of a cached block, or of the slack at a
+    /// block's end.
+    void guard_host_memory() noexcept { guards_ = true; }
+
     std::optional<std::uint64_t> limit() const noexcept { return options_.limit; }
     /// Takes no lock.
     std::int64_t bytes_in_use() const noexcept { return in_use_.load(std::memory_order_relaxed); }
@@ -98,6 +103,7 @@ private:
     Result<MemoryHandle> allocate_new(std::size_t bytes);
     std::size_t block_bytes(std::size_t size_class) const noexcept;
     Status out_of_memory(std::size_t bytes, std::string_view cause, std::string hint) const;
+    void allow(MemoryHandle memory, std::size_t size_class, std::size_t bytes) const noexcept;
     void recycle(DeviceSpan span) noexcept;
     void shrink_cache(std::uint64_t keep) noexcept;
     std::uint64_t cache_bound() const noexcept;
@@ -106,6 +112,7 @@ private:
     AllocatorOptions options_;
     std::uint64_t largest_block_;
     std::uint64_t most_cached_;
+    bool guards_ = false;
     mutable SpinLock lock_;
     std::vector<std::vector<CachedBlock>> cache_;  // By size class, oldest first.
     std::vector<std::size_t> block_counts_;        // By size class: in use or cached.

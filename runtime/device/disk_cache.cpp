@@ -2,6 +2,7 @@
 
 #include "base/environment.hpp"
 #include "base/failure.hpp"
+#include "base/folder.hpp"
 #include "base/logging.hpp"
 #include "base/try.hpp"
 
@@ -63,7 +64,7 @@ File adopt(int descriptor, const char* mode) noexcept {
 }
 
 Status system_failure() {
-    return {StatusCode::IoError, std::generic_category().message(errno)};
+    return io_failure(errno);
 }
 
 std::optional<std::string> read_entry(const std::string& path, std::string_view key,
@@ -125,12 +126,12 @@ void shrink(const fs::path& folder, std::uint64_t keep) {
     std::vector<std::tuple<fs::file_time_type, std::uint64_t, fs::path>> entries;
     std::uint64_t total = 0;
     std::error_code error;
-    for (fs::directory_iterator file(folder, error), end; file != end; file.increment(error)) {
-        if (file->path().filename().native().find(entry_suffix) == std::string::npos) continue;
-        std::error_code gone;
-        const std::uint64_t size = file->file_size(gone);
-        if (gone) continue;
-        entries.emplace_back(file->last_write_time(gone), size, file->path());
+    for (const std::string& name : names_in_folder(folder)) {
+        if (name.find(entry_suffix) == std::string::npos) continue;
+        const fs::path file = in_folder(folder, name);
+        const std::uint64_t size = fs::file_size(file, error);
+        if (error) continue;
+        entries.emplace_back(fs::last_write_time(file, error), size, file);
         total += size;
     }
     std::ranges::sort(entries);
@@ -149,14 +150,14 @@ std::string DiskCache::default_folder() {
         root = *own;
     } else if (const std::optional<std::string> caches = read_variable("XDG_CACHE_HOME");
                caches && caches->starts_with('/')) {
-        root = fs::path(*caches) / "keel";
+        root = in_folder(*caches, "keel");
     } else if (const std::optional<std::string> home = read_variable("HOME")) {
-        root = fs::path(*home) / ".cache/keel";
+        root = in_folder(*home, ".cache/keel");
     } else {
         return {};
     }
     std::error_code error;
-    return fs::absolute(root / "kernels", error);
+    return fs::absolute(in_folder(root, "kernels"), error);
 }
 
 DiskCache::DiskCache(std::string folder, std::uint64_t max_bytes)

@@ -74,6 +74,7 @@ Executor::~Executor() = default;
 
 Status Executor::initialize(const ExecutorOptions& options) {
     KEEL_TRY(run_step("creating streams", [&] { return create_streams(options); }));
+    if (device_->info().id.starts_with("cpu:")) allocator_.guard_host_memory();
     KEEL_TRY(run_step("allocating scratch", [&] { return allocate_scratch(options); }));
     // Some drivers list devices for which they cannot compile.
     KEEL_TRY(run_step("running a test kernel", [&] { return run_self_test(*this); }));

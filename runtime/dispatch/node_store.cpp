@@ -1,5 +1,6 @@
 #include "dispatch/node_store.hpp"
 
+#include "base/sanitizers.hpp"
 #include "dispatch/node.hpp"
 
 #include <new>
@@ -8,13 +9,9 @@
 namespace keel::graph {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-// The sanitizer sees a use of a dead node only if its memory goes back to the heap.
-constexpr std::size_t most_spares = 0;
-#else
-// Enough for the largest graph that the budget allows.
-constexpr std::size_t most_spares = 1024;
-#endif
+// Enough for the largest graph that the budget allows. The sanitizer sees a use of a dead node only
+// if its memory goes back to the heap.
+constexpr std::size_t most_spares = has_address_sanitizer ? 0 : 1024;
 
 }  // namespace
 

@@ -129,7 +129,7 @@ void Agreement::after(FunctionRef<void()> step) {
     if (!own.ok()) count[failure_field] = -ranks_.rank();
     if (const std::optional<int> leaver = ranks_.vote(count)) {
         throw Error(
-            {StatusCode::Unavailable,
+            {StatusCode::CommunicationError,
              fmt::format("{}: rank {} has left the group", name_of(call_.collective), *leaver),
              "Its own output may say why."});
     }

@@ -33,7 +33,7 @@ void require_root(int root, const Group& group) {
 std::size_t index_of(Axis axis, const Shape& shape) {
     const std::int64_t index = axis.value() + (axis.value() < 0 ? std::ssize(shape) : 0);
     if (index >= 0 && index < std::ssize(shape)) return static_cast<std::size_t>(index);
-    fail(StatusCode::OutOfRange, "axis {} is out of range for shape {}", axis.value(), shape);
+    fail(StatusCode::InvalidAxis, "axis {} is out of range for shape {}", axis.value(), shape);
 }
 
 Array to_front(const Array& x, Axis axis) {

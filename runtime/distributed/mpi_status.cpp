@@ -14,7 +14,7 @@ void check(int code, std::string_view call) {
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(code, text.data(), &length);
-    fail(StatusCode::DeviceError, "{} failed: {}", call, one_line(text.data()));
+    fail(StatusCode::CommunicationError, "{} failed: {}", call, one_line(text.data()));
 }
 
 std::string encode(const Status& failure) {

@@ -30,7 +30,7 @@ Array products_of_others(const Array& rows) {
     const std::int64_t count = rows.shape(0);
     const std::int64_t length = rows.shape(1);
     if (length == 1) return ones_like(rows);
-    const Array even = pad(rows, {{0, 0}, {0, length % 2}}, {.value = 1});
+    const Array even = pad(rows, {{0, 0}, {0, length % 2}}, {.constant_values = 1});
     const Array pairs = reshape(even, {count, -1, 2});
     const Array of_pairs = products_of_others(pairs(ellipsis, 0) * pairs(ellipsis, 1));
     return reshape(of_pairs(ellipsis, newaxis) * flip(pairs, 2), {count, -1})(slice(),

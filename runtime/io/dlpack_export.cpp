@@ -19,7 +19,7 @@ namespace {
 using dlpack::DeviceType;
 using graph::Arrangement;
 
-constexpr std::string_view function = "to_dlpack";
+constexpr std::string_view export_name = "to_dlpack";
 
 /// A tensor, and all that it points to.
 struct Export {
@@ -35,7 +35,7 @@ void delete_export(dlpack::ManagedTensor* managed) {
 }
 
 void place_on_host(Export& result, Node& node, Arrangement arrangement) {
-    io::HostElements elements = io::host_elements(function, node, arrangement);
+    io::HostElements elements = io::host_elements(export_name, node, arrangement);
     result.managed.tensor.data = const_cast<void*>(elements.view.data);
     result.strides = std::move(elements.view.strides);
     result.host_memory = std::move(elements.owner);
@@ -71,13 +71,13 @@ DLPackDevice dlpack_device(const Session& session) {
 }
 
 DLManagedTensorVersioned* to_dlpack(const Array& array, const ToDLPackOptions& options) {
-    Node& node = node_of(function, array);
+    Node& node = node_of(export_name, array);
     const DLPackDevice device = options.host ? DLPackDevice{} : dlpack_device(array.session());
     const bool on_host = device == DLPackDevice{};
     const bool leaves_device = on_host && !node.engine()->executor().uses_host_memory();
     if (leaves_device && options.copy == false) {
         fail(StatusCode::InvalidArgument, "{}: the elements are on {}, and the host needs a copy",
-             function, array.session().device().id);
+             export_name, array.session().device().id);
     }
 
     auto result = std::make_unique<Export>();

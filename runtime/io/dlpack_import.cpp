@@ -21,7 +21,7 @@ namespace {
 using dlpack::DeviceType;
 using graph::Engine;
 
-constexpr std::string_view function = "from_dlpack";
+constexpr std::string_view import_name = "from_dlpack";
 
 /// Calls a tensor's deleter once nothing reads it, if it was taken over by then.
 class Keeper {
@@ -52,18 +52,18 @@ DType dtype_of_tensor(const dlpack::Tensor& tensor) {
         }
     }
     fail(StatusCode::InvalidType,
-         "{}: Keel has no dtype for type code {} with {} bits and {} lanes", function,
+         "{}: Keel has no dtype for type code {} with {} bits and {} lanes", import_name,
          static_cast<int>(tensor.code), tensor.bits, tensor.lanes);
 }
 
 Shape shape_of_tensor(const dlpack::Tensor& tensor) {
     if (tensor.ndim > 0 && tensor.shape == nullptr) {
         fail(StatusCode::InvalidArgument, "{}: the tensor has {} axes, and its shape is null",
-             function, tensor.ndim);
+             import_name, tensor.ndim);
     }
     if (tensor.ndim < 0 || tensor.ndim > max_ndim) {
         fail(StatusCode::InvalidArgument, "{}: the tensor has {} axes, and an array has 0 to {}",
-             function, tensor.ndim, max_ndim);
+             import_name, tensor.ndim, max_ndim);
     }
     return std::span(tensor.shape, tensor.ndim);
 }
@@ -74,11 +74,11 @@ graph::Stretch stretch_of(const dlpack::Tensor& tensor) {
     if (tensor.data != nullptr) {
         view.data = static_cast<const std::byte*>(tensor.data) + tensor.byte_offset;
     }
-    return {function, view};
+    return {import_name, view};
 }
 
 [[noreturn]] void refuse_to_copy(std::string_view cause) {
-    fail(StatusCode::InvalidArgument, "{}: a copy is ruled out, but {}", function, cause);
+    fail(StatusCode::InvalidArgument, "{}: a copy is ruled out, but {}", import_name, cause);
 }
 
 NodeRef from_host(const graph::Stretch& stretch, const std::shared_ptr<Engine>& engine,
@@ -97,7 +97,7 @@ NodeRef from_host(const graph::Stretch& stretch, const std::shared_ptr<Engine>& 
 NodeRef from_cuda(graph::Stretch stretch, const std::shared_ptr<Engine>& engine,
                   const std::shared_ptr<Keeper>& keeper, bool copy) {
     if (std::bit_cast<std::uintptr_t>(stretch.start) % itemsize(stretch.dtype) != 0) {
-        fail(StatusCode::InvalidArgument, "{}: the tensor's elements are not aligned", function);
+        fail(StatusCode::InvalidArgument, "{}: the tensor's elements are not aligned", import_name);
     }
     stretch.align(256);
     keeper->note_device_reads();
@@ -116,7 +116,8 @@ NodeRef from_keel(Node& data, const graph::Stretch& stretch, const std::shared_p
     const std::int64_t lead = stretch.start - std::bit_cast<const std::byte*>(data.memory());
     const std::int64_t first = lead / width_of(data.dtype());
     if (stretch.dtype != data.dtype() || lead < 0 || first + stretch.length > data.size()) {
-        fail(StatusCode::InvalidArgument, "{}: the tensor was changed after to_dlpack", function);
+        fail(StatusCode::InvalidArgument, "{}: the tensor was changed after to_dlpack",
+             import_name);
     }
     const Layout layout{stretch.layout.strides, stretch.layout.offset + first};
     return graph::move_to(*graph::view(NodeRef(data), stretch.shape, layout), engine);
@@ -139,7 +140,7 @@ NodeRef take_in(const dlpack::ManagedTensor& managed, const Session& session,
     fail(StatusCode::Unsupported,
          "{}: the tensor is on device {} of type {}, which a session on {} cannot read. It must be "
          "in host memory, or on the session's CUDA device",
-         function, managed.tensor.device_id, static_cast<int>(type), session.device().id);
+         import_name, managed.tensor.device_id, static_cast<int>(type), session.device().id);
 }
 
 }  // namespace
@@ -147,10 +148,11 @@ NodeRef take_in(const dlpack::ManagedTensor& managed, const Session& session,
 Array from_dlpack(DLManagedTensorVersioned* tensor, OptionalSession session,
                   const FromDLPackOptions& options) {
     auto* const managed = reinterpret_cast<dlpack::ManagedTensor*>(tensor);
-    if (managed == nullptr) fail(StatusCode::InvalidArgument, "{}: the tensor is null", function);
+    if (managed == nullptr)
+        fail(StatusCode::InvalidArgument, "{}: the tensor is null", import_name);
     if (managed->major_version != 1) {
         fail(StatusCode::Unsupported, "{}: the tensor has version {}.{}, and Keel takes 1.x",
-             function, managed->major_version, managed->minor_version);
+             import_name, managed->major_version, managed->minor_version);
     }
     const auto keeper = std::make_shared<Keeper>(engine_of(session));
     Array array = to_array(take_in(*managed, session.get(), keeper, options.copy));

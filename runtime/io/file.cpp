@@ -20,7 +20,7 @@ namespace keel::io {
 namespace {
 
 [[noreturn]] void fail_with_errno() {
-    throw Error(Status(StatusCode::IoError, std::generic_category().message(errno)));
+    throw Error(io_failure(errno));
 }
 
 // Repeats a system call that a signal interrupted.

@@ -19,7 +19,7 @@
 namespace keel::nn {
 namespace {
 
-constexpr std::string_view function = "scaled_dot_product_attention";
+constexpr std::string_view attention_name = "scaled_dot_product_attention";
 constexpr double hidden = -std::numeric_limits<double>::infinity();
 
 // The shape of the scores, with all leading axes.
@@ -29,11 +29,11 @@ Shape checked_shape(const Shape& query, const Shape& key, const Shape& value) {
         fail(StatusCode::InvalidArgument,
              "{}: shapes {}, {} and {} are not (…, queries, features), (…, keys, features) and (…, "
              "keys, outputs)",
-             function, query, key, value);
+             attention_name, query, key, value);
     }
     Shape shape;
     for (const Shape* each : {&query, &key, &value}) {
-        shape = broadcast_shapes(function, shape, std::span(each->begin(), each->size() - 2));
+        shape = broadcast_shapes(attention_name, shape, std::span(each->begin(), each->size() - 2));
     }
     shape.push_back(query[-2]);
     shape.push_back(key[-2]);
@@ -46,7 +46,7 @@ Array masked(const FloatCall& call, const Array& scores, const Array& mask, cons
         return scores + call.fitted("mask", mask, shape);
     }
     call.fitted("mask", mask, shape);
-    return where(beside(function, mask, scores), scores, hidden);
+    return where(beside(attention_name, mask, scores), scores, hidden);
 }
 
 // As softmax(), but a row of nothing but -inf gives zeros.
@@ -62,7 +62,7 @@ Array weights_of(const Array& scores) {
 
 Array scaled_dot_product_attention(const Array& query, const Array& key, const Array& value,
                                    const AttentionOptions& options) {
-    const FloatCall call(function, query, {key, value});
+    const FloatCall call(attention_name, query, {key, value});
     const Shape shape = checked_shape(query.shape(), key.shape(), value.shape());
     const std::int64_t queries = shape[-2];
     const std::int64_t keys = shape[-1];

@@ -52,12 +52,13 @@ Sweeps checked_sweeps(std::string_view function, const Shape& shape, std::size_t
     return sweeps;
 }
 
-// One view, since slicing sliding_window() would give a gradient all the windows that are skipped.
+// One view, since slicing sliding_window_view() would give a gradient all the windows that are
+// skipped.
 Array windows_of(const Array& x, const Sweeps& sweeps, Scalar padding) {
     const std::size_t leading = x.shape().size() - sweeps.size();
     std::vector<Padding> widths(leading);
     for (const Sweep& sweep : sweeps) widths.push_back(sweep.padding);
-    const Array padded = pad(x, widths, {.value = padding});
+    const Array padded = pad(x, widths, {.constant_values = padding});
     const Dims dense = dense_layout(padded.shape()).strides;
 
     Shape shape;

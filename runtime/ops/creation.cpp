@@ -82,7 +82,7 @@ Array integer_progression(const Array& index, Scalar start, Scalar second, DType
     const Wide step = index.size() > 1 ? whole(second) - first : 0;
     const Wide last = first + (step * (index.size() - 1));
     if (last < INT64_MIN || last > UINT64_MAX || !fits(narrow(last), dtype)) {
-        fail(StatusCode::InvalidArgument, "arange: the last value does not fit in {}", dtype);
+        fail(StatusCode::Overflow, "arange: the last value does not fit in {}", dtype);
     }
     // Wrapping 64-bit arithmetic gives the right bits for every integer dtype.
     return astype((index * static_cast<std::int64_t>(step)) + static_cast<std::int64_t>(first),

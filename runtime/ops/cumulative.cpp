@@ -82,7 +82,7 @@ Array running(Combiner combiner, const Array& values, std::size_t axis) {
 
 Array cumulate(std::string_view function, Combiner combiner, const Array& x, OptionalAxis axis,
                const CumulativeOptions& options) {
-    if (!axis && node_of(function, x).shape().size() > 1) {
+    if (!axis.value() && node_of(function, x).shape().size() > 1) {
         fail(StatusCode::InvalidArgument, "{}: name an axis of shape {}, or ravel() it", function,
              x.shape());
     }

@@ -49,7 +49,7 @@ std::array<double, 2> checked_range(const Array& x, const HistogramOptions& opti
 
 // The place of the last edge that is not above each element.
 Array bisected_places(const Array& x, const Array& edges) {
-    return searchsorted(edges, x, {.side = Side::Right}) - 1;
+    return searchsorted(edges, x, {.side = SearchSide::Right}) - 1;
 }
 
 // Likewise, for evenly spaced edges. Arithmetic finds the nearest edge, provided that it errs by
@@ -93,7 +93,8 @@ Array bincount(const Array& x, const BincountOptions& options) {
     return sum_into(bins, places, weights);
 }
 
-Histogram histogram(const Array& x, std::int64_t bins, const HistogramOptions& options) {
+Histogram histogram(const Array& x, Count bin_count, const HistogramOptions& options) {
+    const std::int64_t bins = bin_count.value();
     const DType dtype = widened(inexact_dtype(required_dtype("histogram", x, Takes::Ordered)));
     if (bins < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", bins);
     check_shape("histogram", {bins});

@@ -50,10 +50,11 @@ Array join(std::string_view function, std::vector<NodeRef> pieces, std::size_t a
 
 Array concat(const std::vector<Array>& arrays, OptionalAxis axis) {
     std::vector<NodeRef> pieces = promoted_nodes("concat", arrays);
-    if (!axis) {
+    if (!axis.value()) {
         for (NodeRef& piece : pieces) piece = graph::reshape(piece, {piece->size()});
     }
-    const std::size_t joined = resolve_axis("concat", axis.value_or(0), pieces.front()->shape());
+    const std::size_t joined =
+        resolve_axis("concat", axis.value().value_or(0), pieces.front()->shape());
     return join("concat", std::move(pieces), joined);
 }
 

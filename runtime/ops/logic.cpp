@@ -13,8 +13,6 @@ namespace {
 
 using kernels::Opcode;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// Kernels have no "greater": it is "less" with the operands the other way round.
 struct Comparison {
     std::string_view function;

@@ -163,8 +163,8 @@ std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
     return result;
 }
 
-Array sliding_window(const Array& x, const Shape& window, const Axes& axes) {
-    constexpr std::string_view function = "sliding_window";
+Array sliding_window_view(const Array& x, const Shape& window, const Axes& axes) {
+    constexpr std::string_view function = "sliding_window_view";
     Node& node = node_of(function, x);
     const Dims chosen = axes.all() ? axes_in_order(node.shape().size()) : axes.list();
     if (window.size() != chosen.size()) {

@@ -34,7 +34,9 @@ std::string_view describe(OpcodeTraits::Takes takes) noexcept {
 
 Value checked_value(std::string_view function, Scalar scalar, DType dtype) {
     if (!fits(scalar, dtype)) {
-        fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : StatusCode::InvalidArgument,
+        const StatusCode code =
+            std::isnan(scalar.as<double>()) ? StatusCode::InvalidArgument : StatusCode::Overflow;
+        fail(is_complex(scalar.dtype()) ? StatusCode::InvalidType : code,
              "{}: {} does not fit in {}", function, to_string(scalar), dtype);
     }
     // NumPy takes an integer to float32 by way of float64, and to a half by way of float32.

@@ -8,11 +8,14 @@
 
 #include <array>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string_view>
 
 namespace keel {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The number as an element of `dtype`. Throws if that is an integer dtype that cannot hold it.
 Value checked_value(std::string_view function, Scalar scalar, DType dtype);

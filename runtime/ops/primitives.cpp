@@ -23,7 +23,8 @@ NodeRef node(const Array& x) {
 
 Along along(std::string_view function, const Array& x, OptionalAxis axis) {
     const Shape& shape = node_of(function, x).shape();
-    return axis ? Along{x, resolve_axis(function, *axis, shape)} : Along{ravel(x), 0};
+    if (!axis.value()) return {ravel(x), 0};
+    return {x, resolve_axis(function, *axis.value(), shape)};
 }
 
 Array coordinates(const Array& like, std::int64_t count, std::size_t axis, std::size_t rank) {

@@ -17,12 +17,12 @@
 namespace keel {
 namespace {
 
-enum class Nans : std::uint8_t { Win, AreSkipped };
+enum class RankedNans : std::uint8_t { Win, AreSkipped };
 
 /// The elements of each result, sorted, as the rows of a matrix.
 class Ranking {
 public:
-    Ranking(std::string_view function, const Array& x, const Axes& axes, Nans nans)
+    Ranking(std::string_view function, const Array& x, const Axes& axes, RankedNans nans)
         : reducer_(function, x, axes),
           dtype_(inexact_dtype(required_dtype(function, x, Takes::Ordered))),
           rows_(reducer_.terms() > 0
@@ -30,8 +30,8 @@ public:
                     : full({element_count(reducer_.result_shape(false)), 1},
                            std::numeric_limits<double>::quiet_NaN(), dtype_, x.session())),
           last_(full({1, 1}, rows_.shape(1) - 1, int64, x.session())),
-          nans_win_(nans == Nans::Win && is_float(rows_.dtype())) {
-        if (nans == Nans::AreSkipped && is_float(rows_.dtype())) {
+          nans_win_(nans == RankedNans::Win && is_float(rows_.dtype())) {
+        if (nans == RankedNans::AreSkipped && is_float(rows_.dtype())) {
             last_ = maximum(last_ - count_nonzero(isnan(rows_), 1, {.keepdims = true}), 0);
         }
     }
@@ -98,7 +98,7 @@ private:
 };
 
 Array checked_quantile(std::string_view function, const Array& x, const Quantiles& q,
-                       const Axes& axes, const QuantileOptions& options, Nans nans) {
+                       const Axes& axes, const QuantileOptions& options, RankedNans nans) {
     for (const double value : q.values()) {
         if (!(value >= 0 && value <= 1)) {
             fail(StatusCode::InvalidArgument, "{}: q is {}, and must be from 0 to 1", function,
@@ -111,21 +111,21 @@ Array checked_quantile(std::string_view function, const Array& x, const Quantile
 }  // namespace
 
 Array median(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Ranking("median", x, axes, Nans::Win).median(options.keepdims);
+    return Ranking("median", x, axes, RankedNans::Win).median(options.keepdims);
 }
 
 Array nanmedian(const Array& x, const Axes& axes, const ReduceOptions& options) {
-    return Ranking("nanmedian", x, axes, Nans::AreSkipped).median(options.keepdims);
+    return Ranking("nanmedian", x, axes, RankedNans::AreSkipped).median(options.keepdims);
 }
 
 Array quantile(const Array& x, const Quantiles& q, const Axes& axes,
                const QuantileOptions& options) {
-    return checked_quantile("quantile", x, q, axes, options, Nans::Win);
+    return checked_quantile("quantile", x, q, axes, options, RankedNans::Win);
 }
 
 Array nanquantile(const Array& x, const Quantiles& q, const Axes& axes,
                   const QuantileOptions& options) {
-    return checked_quantile("nanquantile", x, q, axes, options, Nans::AreSkipped);
+    return checked_quantile("nanquantile", x, q, axes, options, RankedNans::AreSkipped);
 }
 
 }  // namespace keel

@@ -118,17 +118,16 @@ Array uniform(Key key, const Shape& shape, std::optional<DType> dtype, OptionalS
 Array normal(Key key, const Shape& shape, std::optional<DType> dtype, OptionalSession session,
              const NormalOptions& options) {
     const DType type = checked_float("normal", dtype);
-    if (!std::isfinite(options.mean) || !std::isfinite(options.stddev) || options.stddev < 0) {
+    if (!std::isfinite(options.loc) || !std::isfinite(options.scale) || options.scale < 0) {
         fail(StatusCode::InvalidArgument,
-             "normal: mean {} and stddev {} must be finite, and stddev not negative", options.mean,
-             options.stddev);
+             "normal: loc {} and scale {} must be finite, and scale not negative", options.loc,
+             options.scale);
     }
     // Box and Muller's method.
     const Array position = positions("normal", shape, session);
     const Array radius = sqrt(-2 * log(1 - unit_floats(key, position, widened(type))));
     const Array turn = unit_floats(key, position | far_half, widened(type));
-    return astype((radius * cos(2 * std::numbers::pi * turn) * options.stddev) + options.mean,
-                  type);
+    return astype((radius * cos(2 * std::numbers::pi * turn) * options.scale) + options.loc, type);
 }
 
 Array integers(Key key, Scalar low, Scalar high, const Shape& shape, std::optional<DType> dtype,

@@ -21,7 +21,8 @@ Key fold_in(Key key, std::uint64_t number) noexcept {
     return std::uint64_t{words[1]} << 32 | words[0];
 }
 
-std::vector<Key> split(Key key, std::int64_t count) {
+std::vector<Key> split(Key key, Count parts) {
+    const std::int64_t count = parts.value();
     if (count < 0 || count > INT32_MAX) {
         fail(StatusCode::InvalidArgument, "split: {} keys are not from 0 to {}. See fold_in()",
              count, INT32_MAX);

@@ -18,8 +18,6 @@ namespace {
 
 using kernels::Combiner;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 Array reduce(std::string_view function, Combiner combiner, const Array& x, const Axes& axes,
              bool keepdims) {
     return Reducer(function, x, axes).reduce(combiner, x, keepdims);

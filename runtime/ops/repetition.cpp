@@ -71,7 +71,7 @@ Array repeat_by(const Along& source, const Array& repeats) {
     shape[source.axis] = summary[1] < 0 ? INT64_MAX : summary[2];
     check_shape("repeat", shape);
     const Array places = coordinates(wide, shape[source.axis], source.axis, shape.size());
-    return gather_along(source.array, searchsorted(ends, places, {.side = Side::Right}),
+    return gather_along(source.array, searchsorted(ends, places, {.side = SearchSide::Right}),
                         source.axis);
 }
 
@@ -97,7 +97,8 @@ Array pad_axis(const Array& x, std::size_t axis, Padding widths, const PadOption
     const auto margin = [&](std::int64_t start, std::int64_t width) {
         Shape shape = x.shape();
         shape[axis] = width;
-        if (options.mode == PadMode::Constant) return filled_like(x, shape, options.value);
+        if (options.mode == PadMode::Constant)
+            return filled_like(x, shape, options.constant_values);
         const Array places = coordinates(x, width, axis, shape.size()) + start;
         return gather_along(x, padding_source(places, size, options.mode), axis);
     };
@@ -171,7 +172,7 @@ Array pad(const Array& x, const std::vector<Padding>& widths, const PadOptions& 
 
     // Each axis that is padded by itself costs a pass, and filling first costs two in all.
     if (options.mode == PadMode::Constant && padded_axes != 1) {
-        Array result = filled_like(x, shape, options.value);
+        Array result = filled_like(x, shape, options.constant_values);
         result.at(std::span<const Index>(middle)) = x;
         return result;
     }

@@ -19,15 +19,15 @@ namespace keel {
 namespace {
 
 // Bisects without branches, so every value takes the same steps. Both arrays have one dtype.
-Array bisect(const Array& sorted, const Array& values, Side side) {
+Array bisect(const Array& sorted, const Array& values, SearchSide side) {
     Array low = zeros_like(values, int64);
     if (sorted.size() == 0) return low;
     const Array is_nan = isnan(values);
     const auto goes_before = [&](const Array& place) {
         const Array element = gather(sorted, place);
-        Array is_before = side == Side::Left ? element < values : element <= values;
+        Array is_before = side == SearchSide::Left ? element < values : element <= values;
         if (!is_float(values.dtype())) return is_before;
-        return is_before | (side == Side::Left ? is_nan & !isnan(element) : is_nan);
+        return is_before | (side == SearchSide::Left ? is_nan & !isnan(element) : is_nan);
     };
     for (std::int64_t length = sorted.size(); length > 1; length -= length / 2) {
         const Array middle = low + length / 2;
@@ -82,7 +82,8 @@ Array is_among(const Array& x, const Array& candidates) {
     }
     const Array sorted = sort(astype(candidates, dtype), {});
     const Array values = astype(x, dtype);
-    return gather(sorted, minimum(bisect(sorted, values, Side::Left), sorted.size() - 1)) == values;
+    return gather(sorted, minimum(bisect(sorted, values, SearchSide::Left), sorted.size() - 1)) ==
+           values;
 }
 
 }  // namespace

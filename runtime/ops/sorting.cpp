@@ -130,11 +130,11 @@ Array argsort(const Array& x, OptionalAxis axis, const SortOptions& options) {
     return order_of(values.array, values.axis, options.descending);
 }
 
-TopK topk(const Array& x, std::int64_t k, Axis axis, const TopKOptions& options) {
-    const Along values = along("topk", x, axis.value());
+TopK top_k(const Array& x, std::int64_t k, Axis axis, const TopKOptions& options) {
+    const Along values = along("top_k", x, axis.value());
     if (k < 0 || k > values.length()) {
         fail(StatusCode::InvalidArgument,
-             "topk: k is {}, and must be from 0 to {} along axis {} of shape {}", k,
+             "top_k: k is {}, and must be from 0 to {} along axis {} of shape {}", k,
              values.length(), values.axis, x.shape());
     }
     Shape shape = x.shape();
@@ -143,8 +143,9 @@ TopK topk(const Array& x, std::int64_t k, Axis axis, const TopKOptions& options)
         return {zeros(shape, x.dtype(), x.session()), zeros(shape, int64, x.session())};
     }
     const std::int64_t outer = element_count(Shape(std::span(shape.begin(), values.axis)));
-    const Array indices = reshape(
-        first_in_order(reshape(x, {outer, values.length(), -1}), k, options.largest), shape);
+    const bool largest = options.mode == TopKMode::Largest;
+    const Array indices =
+        reshape(first_in_order(reshape(x, {outer, values.length(), -1}), k, largest), shape);
     return {gather_along(x, indices, values.axis), indices};
 }
 

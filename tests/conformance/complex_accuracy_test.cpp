@@ -23,7 +23,6 @@ namespace {
 
 using Z = ComplexValue;
 
-constexpr std::array complexes{complex64, complex128};
 constexpr int allowed_epsilons = 8;
 
 /// Of an argument's part.
@@ -146,10 +145,6 @@ std::vector<Z> grid(const std::vector<Number>& sizes) {
             points.insert(points.end(), {{a, b}, {a, -b}, {-a, b}, {-a, -b}});
     }
     return points;
-}
-
-Number uniform(Random& random, Number low, Number high) {
-    return low + (high - low) * static_cast<Number>(random.bits()) * 0x1p-64L;
 }
 
 /// Covers the whole range, and is densest where the plain formulas cancel or overflow.

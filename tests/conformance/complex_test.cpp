@@ -19,9 +19,7 @@ namespace {
 
 using namespace std::complex_literals;
 
-constexpr std::array complexes{complex64, complex128};
-
-void check_reduction(const Reduction& reduction, const Twin& x, const Dims& axes) {
+void check_complex_reduction(const Reduction& reduction, const Twin& x, const Dims& axes) {
     check_outcome([&] { return reduction.tested(x.actual, axes, false); },
                   reduce(reduction, x.expected, axes), reduction.name,
                   words("of", x.expected.dtype, x.expected.shape, "over", axes),
@@ -150,16 +148,16 @@ TEST_CASE("complex reductions match a plain loop", "[complex][sampled]") {
         if (reduction.needs_elements()) continue;
         for (const DType dtype : sampled(complexes, reduction.name)) {
             const Values values = reduction.name == "prod" ? Values::NearOne : Values::Spread;
-            check_reduction(reduction, sample(random, dtype, {3, 67}, values), 1);
+            check_complex_reduction(reduction, sample(random, dtype, {3, 67}, values), 1);
             if (is_sampling()) continue;
             for (const Layout layout : {Layout::Transposed, Layout::Stepped, Layout::SameRows}) {
                 const Twin x = sample(random, dtype, {5, 13}, values, layout);
-                check_reduction(reduction, x, 0);
-                check_reduction(reduction, x, {0, 1});
+                check_complex_reduction(reduction, x, 0);
+                check_complex_reduction(reduction, x, {0, 1});
             }
-            check_reduction(reduction, sample(random, dtype, {}, values), {});
-            check_reduction(reduction, twin({dtype, {0, 3}}), 0);
-            check_reduction(reduction, twin({dtype, {0, 3}}), 1);
+            check_complex_reduction(reduction, sample(random, dtype, {}, values), {});
+            check_complex_reduction(reduction, twin({dtype, {0, 3}}), 0);
+            check_complex_reduction(reduction, twin({dtype, {0, 3}}), 1);
         }
     }
 }
@@ -182,19 +180,21 @@ TEST_CASE("complex variance is real, and survives a large mean", "[complex]") {
 TEST_CASE("complex reductions are right across groups", "[complex][tiling][sampled]") {
     Random random(3);
     for (const DType dtype : sampled(complexes, "groups")) {
-        check_reduction(reduction("sum"), sample(random, dtype, 4099, Values::Spread), 0);
+        check_complex_reduction(reduction("sum"), sample(random, dtype, 4099, Values::Spread), 0);
         // Powers of i multiply exactly in any order.
         const Table turns{dtype, 4, {1, 0, -1, 0}, {0, 1, 0, -1}};
         Table places = filled(int64, 4099, 0);
         for (Number& place : places.values) place = random.below(4);
-        check_reduction(reduction("prod"), twin(picked(turns, places)), 0);
+        check_complex_reduction(reduction("prod"), twin(picked(turns, places)), 0);
     }
 }
 
 TEST_CASE("complex sums are right when threads share them", "[complex][large]") {
     Random random(4);
-    check_reduction(reduction("sum"), sample(random, complex64, 131'075, Values::Spread), 0);
-    check_reduction(reduction("sum"), sample(random, complex128, {22'001, 3}, Values::Spread), 0);
+    check_complex_reduction(reduction("sum"), sample(random, complex64, 131'075, Values::Spread),
+                            0);
+    check_complex_reduction(reduction("sum"),
+                            sample(random, complex128, {22'001, 3}, Values::Spread), 0);
 }
 
 TEST_CASE("complex matmul conjugates nothing, and takes any layout", "[complex][matmul][sampled]") {

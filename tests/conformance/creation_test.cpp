@@ -1,5 +1,5 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -121,7 +121,7 @@ TEST_CASE("full keeps every bit of its value", "[creation]") {
     check(full(1, -0.0), {float64, 1, {-0.0}});
     check(full(1, 0.1, float32), {float32, 1, {0.1F}});
     check(full(1, -2.7, int32), {int32, 1, {-2}});
-    check_error(StatusCode::InvalidArgument, {"full", "300", "uint8"}, [] { full(1, 300, uint8); });
+    check_error(StatusCode::Overflow, {"full", "300", "uint8"}, [] { full(1, 300, uint8); });
 }
 
 TEST_CASE("arange counts up, down or not at all", "[creation]") {
@@ -346,7 +346,6 @@ TEST_CASE("triangles are right across tiles", "[creation][tiling]") {
 }
 
 TEST_CASE("tril, triu and diag say which shapes they cannot take", "[creation]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     check_error(invalid, {"tril", "(3,)"}, [] { tril(ones(3)); });
     check_error(invalid, {"triu", "()"}, [] { triu(ones({})); });
     check_error(invalid, {"diag", "()"}, [] { diag(ones({})); });
@@ -358,7 +357,6 @@ TEST_CASE("tril, triu and diag say which shapes they cannot take", "[creation]")
 
 TEST_CASE("impossible sizes and steps are errors at the call", "[creation]") {
     using Limits = std::numeric_limits<double>;
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     constexpr std::int64_t huge = std::int64_t{1} << 32;
     check_error(invalid, {"zeros", "(2, -1)"}, [] { zeros({2, -1}); });
     check_error(invalid, {"full", "(0, -1)"}, [] { full({0, -1}, 1); });
@@ -372,7 +370,7 @@ TEST_CASE("impossible sizes and steps are errors at the call", "[creation]") {
     check_error(invalid, {"arange"}, [] { arange(Limits::infinity()); });
     check_error(invalid, {"arange"}, [] { arange(Limits::quiet_NaN()); });
     check_error(invalid, {"arange"}, [] { arange(0, 1, 1e-300); });
-    check_error(invalid, {"arange", "uint8"}, [] { arange(254, 257, uint8); });
+    check_error(StatusCode::Overflow, {"arange", "uint8"}, [] { arange(254, 257, uint8); });
     check_error(invalid, {"arange"}, [] { arange(INT64_MIN, INT64_MAX); });
     check_error(invalid, {"add"}, [] { add(ones({huge, 1}), ones(huge)); });
 }

@@ -1,7 +1,8 @@
 #include "conformance/reference/checks.hpp"
 #include "conformance/reference/lanes.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/reference/scans.hpp"
 #include "conformance/reference/trials.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -15,63 +16,7 @@
 namespace keel::reference {
 namespace {
 
-enum class Total : std::uint8_t { Sum, Product };
-
-template <typename T>
-T combined(Total total, T a, T b) {
-    return total == Total::Sum ? a + b : a * b;
-}
-
-/// The order that `scan_radix` states: each result is all earlier runs, and then its own run.
-template <typename T>
-std::vector<T> scanned(Total total, const std::vector<T>& row, bool inclusive) {
-    constexpr std::size_t radix = 16;
-    const T nothing = total == Total::Sum ? -T(0) : T(1);
-    std::vector<T> result(row.size());
-    std::vector<T> runs((row.size() + radix - 1) / radix, nothing);
-    for (std::size_t i = 0; i < row.size(); ++i) {
-        const T earlier = runs[i / radix];
-        runs[i / radix] = combined(total, earlier, row[i]);
-        result[i] = inclusive ? runs[i / radix] : earlier;
-    }
-    if (runs.size() <= 1) return result;
-    const std::vector<T> before = scanned(total, runs, false);
-    for (std::size_t i = 0; i < row.size(); ++i) {
-        result[i] = combined(total, before[i / radix], result[i]);
-    }
-    return result;
-}
-
-/// Scans the real parts and the imaginary ones in T, and rounds them to the dtype.
-template <typename T>
-Lane scanned_parts(Total total, Lane lane, DType dtype) {
-    std::vector<T> real(lane.size());
-    std::vector<T> imaginary(lane.size());
-    for (std::size_t i = 0; i < lane.size(); ++i) {
-        real[i] = static_cast<T>(lane[i].real());
-        imaginary[i] = static_cast<T>(lane[i].imag());
-    }
-    real = scanned(total, real, true);
-    imaginary = scanned(total, imaginary, true);
-    for (std::size_t i = 0; i < lane.size(); ++i) {
-        lane[i] = {convert(real[i], float64, dtype), imaginary[i]};
-    }
-    return lane;
-}
-
-Lane running(Total total, Lane lane, DType dtype) {
-    if (is_complex(dtype) && total == Total::Product) return scanned(total, lane, true);
-    if (part_dtype(dtype) == float64) return scanned_parts<double>(total, std::move(lane), dtype);
-    if (is_inexact(dtype)) return scanned_parts<float>(total, std::move(lane), dtype);
-    std::uint64_t bits = total == Total::Sum ? 0 : 1;
-    for (Entry& entry : lane) {
-        bits = combined(total, bits, to_bits(entry.real()));
-        entry = from_bits(bits, dtype);
-    }
-    return lane;
-}
-
-void check_cumulative(Total total, const Twin& x, std::int64_t axis,
+void check_cumulative(Running total, const Twin& x, std::int64_t axis,
                       const CumulativeOptions& options = {}, const std::string& context = {},
                       Location location = Location::current()) {
     const DType dtype = options.dtype.value_or(total_dtype(x.expected.dtype));
@@ -79,13 +24,14 @@ void check_cumulative(Total total, const Twin& x, std::int64_t axis,
     const Table expected =
         along(astype(x.expected, dtype), axis, dtype, length, [&](const Lane& lane) {
             Lane result = running(total, lane, dtype);
-            if (options.include_initial) result.insert(result.begin(), total == Total::Sum ? 0 : 1);
+            if (options.include_initial)
+                result.insert(result.begin(), total == Running::Sum ? 0 : 1);
             return result;
         });
-    const auto tested = total == Total::Sum ? cumulative_sum : cumulative_prod;
-    const bool rounds = is_complex(dtype) && total == Total::Product;
+    const auto tested = total == Running::Sum ? cumulative_sum : cumulative_prod;
+    const bool rounds = is_complex(dtype) && total == Running::Product;
     check(tested(x.actual, axis, options), expected,
-          words(total == Total::Sum ? "sum" : "product", "along", axis, context),
+          words(total == Running::Sum ? "sum" : "product", "along", axis, context),
           {.any_zero = rounds, .epsilons = rounds ? 32 : 0}, location);
 }
 
@@ -114,9 +60,9 @@ TEST_CASE("cumulative sums and products mean what they do in NumPy", "[cumulativ
 TEST_CASE("cumulative sums and products take every dtype, layout and axis",
           "[cumulative][sampled]") {
     Random random(1);
-    for (const Total total : {Total::Sum, Total::Product}) {
-        const Values values = total == Total::Sum ? Values::Spread : Values::NearOne;
-        const std::string salt = total == Total::Sum ? "cumulative_sum" : "cumulative_prod";
+    for (const Running total : {Running::Sum, Running::Product}) {
+        const Values values = total == Running::Sum ? Values::Spread : Values::NearOne;
+        const std::string salt = total == Running::Sum ? "cumulative_sum" : "cumulative_prod";
         for (const Trial& trial : trials(every_dtype, salt)) {
             const Twin x = sample(random, trial.dtype, {3, 19, 18}, values, trial.layout);
             for (const int axis : thinned<int>({0, 1, 2}, salt, 2)) {
@@ -132,14 +78,14 @@ TEST_CASE("a cumulative sum or product converts to the dtype asked for", "[cumul
     const Twin integers = sample(random, int16, 37, Values::Small);
     const Twin floats = sample(random, float64, 37, Values::NearOne);
     for (const DType dtype : sampled(every_dtype, "cumulative dtype")) {
-        check_cumulative(Total::Sum, integers, 0, {.dtype = dtype});
-        check_cumulative(Total::Product, floats, 0, {.dtype = dtype});
+        check_cumulative(Running::Sum, integers, 0, {.dtype = dtype});
+        check_cumulative(Running::Product, floats, 0, {.dtype = dtype});
     }
-    check_cumulative(Total::Sum, twin(filled(uint8, 37, 200)), 0, {.dtype = uint8}, "wrapping");
+    check_cumulative(Running::Sum, twin(filled(uint8, 37, 200)), 0, {.dtype = uint8}, "wrapping");
 }
 
 TEST_CASE("a cumulative sum of an empty array has only its initial zeros", "[cumulative]") {
-    for (const Total total : {Total::Sum, Total::Product}) {
+    for (const Running total : {Running::Sum, Running::Product}) {
         for (const int axis : {0, 1}) {
             check_cumulative(total, twin({float32, {0, 3}}), axis);
             check_cumulative(total, twin({float32, {0, 3}}), axis, {.include_initial = true});
@@ -152,16 +98,16 @@ TEST_CASE("a cumulative sum has the stated bits at every length", "[cumulative][
     for (const int length :
          thinned<int>({1, 2, 15, 16, 17, 31, 32, 33, 255, 256, 257, 272, 273, 511, 513, 1025},
                       "scan lengths", 4)) {
-        check_cumulative(Total::Sum, sample(random, float32, {2, length}, Values::Spread), 1);
-        check_cumulative(Total::Sum, sample(random, float32, {length, 3}, Values::Spread), 0);
-        check_cumulative(Total::Sum, twin(filled(float32, length, -0.0L)), 0);
+        check_cumulative(Running::Sum, sample(random, float32, {2, length}, Values::Spread), 1);
+        check_cumulative(Running::Sum, sample(random, float32, {length, 3}, Values::Spread), 0);
+        check_cumulative(Running::Sum, twin(filled(float32, length, -0.0L)), 0);
     }
 }
 
 TEST_CASE("a cumulative sum has the stated bits across work-groups", "[cumulative][tiling]") {
     Random random(4);
-    check_cumulative(Total::Sum, sample(random, float32, 4097, Values::Spread), 0);
-    check_cumulative(Total::Sum, sample(random, float32, {17, 259}, Values::Spread), 0);
+    check_cumulative(Running::Sum, sample(random, float32, 4097, Values::Spread), 0);
+    check_cumulative(Running::Sum, sample(random, float32, {17, 259}, Values::Spread), 0);
 }
 
 TEST_CASE("a cumulative sum has the stated bits for any number of threads",
@@ -175,14 +121,14 @@ TEST_CASE("a cumulative sum has the stated bits for any number of threads",
         for (const int threads : thinned<int>({1, 2, 7}, "scan threads")) {
             const Layout layout = threads == 7 ? Layout::Transposed : Layout::Dense;
             const Session session = strict_session(threads);
-            check_cumulative(Total::Sum,
+            check_cumulative(Running::Sum,
                              sample(random, float32, shape, Values::Spread, layout, session), axis,
                              {}, words(threads, "threads"));
         }
     }
     if (is_sampling()) return;
-    check_cumulative(Total::Sum, sample(random, float64, 200'003, Values::Spread), 0);
-    check_cumulative(Total::Product, sample(random, int32, 200'003, Values::NearOne), 0);
+    check_cumulative(Running::Sum, sample(random, float64, 200'003, Values::Spread), 0);
+    check_cumulative(Running::Product, sample(random, int32, 200'003, Values::NearOne), 0);
 }
 
 TEST_CASE("a cumulative sum of halves accumulates in float32", "[cumulative]") {
@@ -227,17 +173,15 @@ TEST_CASE("diff joins what is prepended and appended, and promotes", "[cumulativ
 }
 
 TEST_CASE("a bad axis or option for a running total or diff is an error", "[cumulative]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
-    constexpr StatusCode out_of_range = StatusCode::OutOfRange;
     const Array x = zeros({2, 3});
     check_error(invalid, {"cumulative_sum", "axis"}, [&] { cumulative_sum(x); });
     check_error(invalid, {"cumulative_prod", "axis"}, [&] { cumulative_prod(x); });
-    check_error(out_of_range, {"cumulative_sum", "axis 2"}, [&] { cumulative_sum(x, 2); });
-    check_error(out_of_range, {"cumulative_prod", "axis -3"}, [&] { cumulative_prod(x, -3); });
+    check_error(invalid_axis, {"cumulative_sum", "axis 2"}, [&] { cumulative_sum(x, 2); });
+    check_error(invalid_axis, {"cumulative_prod", "axis -3"}, [&] { cumulative_prod(x, -3); });
     check_error(StatusCode::InvalidType, {"cumulative_sum", "complex64"},
                 [] { cumulative_sum(zeros(2, complex64), 0, {.dtype = float32}); });
-    check_error(out_of_range, {"diff", "axis 2"}, [&] { diff(x, 2); });
-    check_error(out_of_range, {"diff", "axis -1"}, [] { diff(asarray(7)); });
+    check_error(invalid_axis, {"diff", "axis 2"}, [&] { diff(x, 2); });
+    check_error(invalid_axis, {"diff", "axis -1"}, [] { diff(asarray(7)); });
     check_error(invalid, {"diff", "-1"}, [&] { diff(x, 0, {.n = -1}); });
     check_error(invalid, {"diff", "(3, 1)"}, [&] { diff(x, 1, {.prepend = zeros({3, 1})}); });
     check_error(invalid, {"diff", "(2,)"}, [&] { diff(x, 1, {.append = zeros(2)}); });

@@ -41,10 +41,6 @@ std::vector<Twin> samples(Random& random, const Function& function, DType dtype,
     return operands;
 }
 
-constexpr std::array halves{float16, bfloat16};
-constexpr std::array complexes{complex64, complex128};
-constexpr std::array lowered_dtypes{float16, bfloat16, complex64, complex128};
-
 /// Combinations of edge values, and then ordinary values, for one kernel to compute.
 std::vector<Twin> edges_and_samples(Random& random, const Function& function, DType dtype) {
     const bool takes_all = function.arity() == 1 || (function.arity() == 2 && !is_sampling());

@@ -345,13 +345,11 @@ TEST_CASE("fftshift and ifftshift take every dtype and layout", "[fft][sampled]"
 }
 
 TEST_CASE("a transform that cannot be taken is an error", "[fft]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
-    constexpr StatusCode out_of_range = StatusCode::OutOfRange;
     constexpr StatusCode wrong_type = StatusCode::InvalidType;
     const Array x = zeros({2, 3});
     for (const Transform& one : transforms) {
-        check_error(out_of_range, {one.name, "axis 2"}, [&] { one.tested(x, 2, {}); });
-        check_error(out_of_range, {one.name, "axis -1"}, [&] { one.tested(zeros({}), -1, {}); });
+        check_error(invalid_axis, {one.name, "axis 2"}, [&] { one.tested(x, 2, {}); });
+        check_error(invalid_axis, {one.name, "axis -1"}, [&] { one.tested(zeros({}), -1, {}); });
         check_error(invalid, {one.name, "0"}, [&] { one.tested(x, 0, {.n = 0}); });
         check_error(invalid, {one.name, "-4"}, [&] { one.tested(x, 0, {.n = -4}); });
         check_error(invalid, {one.name}, [&] { one.tested(x, 0, {.n = INT64_MAX}); });
@@ -361,7 +359,7 @@ TEST_CASE("a transform that cannot be taken is an error", "[fft]") {
                     [&] { one.tested(zeros(2, complex64), 0, {}); });
     }
     for (const NdTransform& nd : nd_transforms) {
-        check_error(out_of_range, {nd.name, "axis 2"}, [&] { nd.tested(x, {0, 2}, {}); });
+        check_error(invalid_axis, {nd.name, "axis 2"}, [&] { nd.tested(x, {0, 2}, {}); });
         check_error(invalid, {nd.name}, [&] { nd.tested(x, {0, -2}, {}); });
         check_error(invalid, {nd.name, "(4, 4)"}, [&] { nd.tested(x, 0, {.s = Shape(4, 4)}); });
         check_error(invalid, {nd.name, "(4, 4, 4)"},
@@ -375,8 +373,8 @@ TEST_CASE("a transform that cannot be taken is an error", "[fft]") {
     check_error(invalid, {"rfftfreq", "-1"}, [] { fft::rfftfreq(-1); });
     check_error(wrong_type, {"fftfreq", "int32"}, [] { fft::fftfreq(4, int32); });
     check_error(wrong_type, {"rfftfreq", "complex64"}, [] { fft::rfftfreq(4, complex64); });
-    check_error(out_of_range, {"fftshift", "axis 2"}, [&] { fft::fftshift(x, 2); });
-    check_error(out_of_range, {"ifftshift", "axis -3"}, [&] { fft::ifftshift(x, -3); });
+    check_error(invalid_axis, {"fftshift", "axis 2"}, [&] { fft::fftshift(x, 2); });
+    check_error(invalid_axis, {"ifftshift", "axis -3"}, [&] { fft::ifftshift(x, -3); });
 }
 
 TEST_CASE("a real signal takes nothing from the imaginary part of frequency 0", "[fft]") {

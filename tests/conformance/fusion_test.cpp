@@ -1,5 +1,5 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -13,13 +13,6 @@
 
 namespace keel::reference {
 namespace {
-
-/// Applies a function in both libraries. Unless `fused`, Keel stores the result at once.
-Twin step(const char* name, const Twin& a, const Twin& b, bool fused) {
-    const Array result = function(name)({a.actual, b.actual});
-    return {fused ? result : eval(result),
-            evaluate(function(name), {a.expected, b.expected}).value()};
-}
 
 void check_pairs_of_operations(DType dtype, bool fused) {
     Random random(1);

@@ -17,8 +17,6 @@
 namespace keel::reference {
 namespace {
 
-constexpr std::array halves{float16, bfloat16};
-
 Table every_pattern(DType dtype) {
     Table table = filled(dtype, 65'536, 0);
     for (std::size_t bits = 0; bits < table.values.size(); ++bits) {
@@ -65,13 +63,7 @@ void check_host_conversions() {
     }
 }
 
-Twin step(const char* name, const Twin& a, const Twin& b, bool fused) {
-    const Array result = function(name)({a.actual, b.actual});
-    return {fused ? result : eval(result),
-            evaluate(function(name), {a.expected, b.expected}).value()};
-}
-
-void check_reduction(const Reduction& reduction, const Twin& x, const Dims& axes) {
+void check_half_reduction(const Reduction& reduction, const Twin& x, const Dims& axes) {
     const bool order_is_open = reduction.name == "var" || reduction.name == "std";
     check_outcome([&] { return reduction.tested(x.actual, axes, false); },
                   reduce(reduction, x.expected, axes), reduction.name,
@@ -166,18 +158,19 @@ TEST_CASE("every reduction of halves is that of float32, rounded once", "[half][
     for (const Reduction& reduction : reductions()) {
         for (const DType dtype : sampled(halves, reduction.name)) {
             const Values values = reduction.name == "prod" ? Values::NearOne : Values::Spread;
-            check_reduction(reduction, sample(random, dtype, {3, 67}, values), 1);
+            check_half_reduction(reduction, sample(random, dtype, {3, 67}, values), 1);
             if (is_sampling()) continue;
             for (const Layout layout : {Layout::Transposed, Layout::Stepped}) {
                 const Twin x = sample(random, dtype, {5, 37}, values, layout);
-                check_reduction(reduction, x, 0);
-                check_reduction(reduction, x, {0, 1});
+                check_half_reduction(reduction, x, 0);
+                check_half_reduction(reduction, x, {0, 1});
             }
-            check_reduction(reduction, sample(random, dtype, {}, values), {});
-            check_reduction(reduction, twin({dtype, {0, 3}}), 1);
-            if (!reduction.needs_elements()) check_reduction(reduction, twin({dtype, {0, 3}}), 0);
+            check_half_reduction(reduction, sample(random, dtype, {}, values), {});
+            check_half_reduction(reduction, twin({dtype, {0, 3}}), 1);
+            if (!reduction.needs_elements())
+                check_half_reduction(reduction, twin({dtype, {0, 3}}), 0);
             if (reduction.family > Reduction::Family::Statistic) {
-                check_reduction(reduction, sample(random, dtype, {40, 3}, Values::Edges), 1);
+                check_half_reduction(reduction, sample(random, dtype, {40, 3}, Values::Edges), 1);
             }
         }
     }
@@ -186,14 +179,15 @@ TEST_CASE("every reduction of halves is that of float32, rounded once", "[half][
 TEST_CASE("a sum of halves stays in float32 between groups", "[half][tiling][sampled]") {
     Random random(3);
     for (const DType dtype : sampled(halves, "groups")) {
-        check_reduction(reduction("sum"), sample(random, dtype, 4099, Values::Spread), 0);
-        check_reduction(reduction("mean"), sample(random, dtype, {129, 33}, Values::Spread), 0);
+        check_half_reduction(reduction("sum"), sample(random, dtype, 4099, Values::Spread), 0);
+        check_half_reduction(reduction("mean"), sample(random, dtype, {129, 33}, Values::Spread),
+                             0);
     }
 }
 
 TEST_CASE("a sum of halves stays in float32 between threads", "[half][large]") {
     Random random(4);
-    check_reduction(reduction("sum"), sample(random, float16, 131'075, Values::Spread), 0);
+    check_half_reduction(reduction("sum"), sample(random, float16, 131'075, Values::Spread), 0);
     check(mean(upload(filled(float16, 70'000, 3))), {float16, {}, {3}});
 }
 

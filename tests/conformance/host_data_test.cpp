@@ -95,7 +95,6 @@ TEST_CASE("raw memory need not be aligned, and any byte but zero is true", "[hos
 }
 
 TEST_CASE("host data that does not match its shape is an error", "[host]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     const std::vector<int> six(6);
     check_error(invalid, {"asarray", "(4, 2)"}, [&] { asarray(six, {4, 2}); });
     check_error(invalid, {"asarray"}, [] { asarray({{1, 2}, {3}}); });
@@ -112,8 +111,8 @@ TEST_CASE("an array describes itself", "[host]") {
     CHECK(x.shape(0) == 2);
     CHECK(x.shape(-1) == 4);
     CHECK(zeros({}).size() == 1);
-    check_error(StatusCode::OutOfRange, {"3"}, [&] { x.shape(3); });
-    check_error(StatusCode::OutOfRange, {"-4"}, [&] { x.shape(-4); });
+    check_error(invalid_axis, {"3"}, [&] { x.shape(3); });
+    check_error(invalid_axis, {"-4"}, [&] { x.shape(-4); });
 }
 
 TEST_CASE("reads convert as astype does", "[host][quick]") {
@@ -147,8 +146,8 @@ TEST_CASE("only an array of one element has an item or a truth", "[host]") {
 }
 
 TEST_CASE("reading more than memory can hold is an error, and harms nothing", "[host]") {
-#ifdef __SANITIZE_ADDRESS__
-    KEEL_SKIP("AddressSanitizer aborts where operator new would throw");
+#ifdef KEEL_TEST_SANITIZED
+    KEEL_SKIP("a sanitizer aborts where operator new would throw");
 #endif
     const Array x = arange(std::int64_t{1} << 50);
     check_error(StatusCode::OutOfMemory, {}, [&] { x.to_vector<std::int64_t>(); });

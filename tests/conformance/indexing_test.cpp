@@ -293,8 +293,6 @@ TEST_CASE("one bad position among many is found", "[indexing][large]") {
 }
 
 TEST_CASE("a bad index array or mask is an error at the call", "[indexing]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
-    constexpr StatusCode out_of_range = StatusCode::OutOfRange;
     const Array x = zeros({2, 3});
     const Array pair = zeros(2, int64);
     for (const DType dtype : {float16, float64, complex64}) {
@@ -315,11 +313,11 @@ TEST_CASE("a bad index array or mask is an error at the call", "[indexing]") {
     check_error(invalid, {"32"}, [&] { x(zeros(highest_rank_shape(), int64)); });
     check_error(invalid, {}, [&] { x(Array()); });
     check_error(StatusCode::InvalidType, {"take", "bool"}, [&] { take(x, ones(2, bool_), 0); });
-    check_error(out_of_range, {"take", "axis 2"}, [&] { take(x, pair, 2); });
+    check_error(invalid_axis, {"take", "axis 2"}, [&] { take(x, pair, 2); });
     check_error(invalid, {"take_along_axis", "(2,)", "(2, 3)"}, [&] { take_along_axis(x, pair); });
     check_error(invalid, {"take_along_axis", "(5, 1)", "(2, 3)"},
                 [&] { take_along_axis(x, zeros({5, 1}, int64)); });
-    check_error(out_of_range, {"take_along_axis", "axis -3"},
+    check_error(invalid_axis, {"take_along_axis", "axis -3"},
                 [&] { take_along_axis(x, zeros({2, 3}, int64), -3); });
 }
 

@@ -11,8 +11,6 @@
 namespace keel::reference {
 namespace {
 
-constexpr std::array lowered_dtypes{float16, bfloat16, complex64, complex128};
-
 void check_layouts(Random& random, DType dtype, const Shape& shape, Layout left, Layout right) {
     check_function(function(dtype == bool_ ? "bitwise_xor" : "subtract"),
                    {sample(random, dtype, shape, Values::Spread, left),

@@ -1,6 +1,6 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
 #include "conformance/reference/trials.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -12,9 +12,6 @@
 
 namespace keel::reference {
 namespace {
-
-constexpr StatusCode invalid = StatusCode::InvalidArgument;
-constexpr StatusCode out_of_range = StatusCode::OutOfRange;
 
 void check_concat(const std::vector<Twin>& parts, std::size_t axis, const std::string& context) {
     std::vector<Array> actual;
@@ -176,7 +173,7 @@ TEST_CASE("a view that cannot exist is an error that names the function", "[mani
     check_error(invalid, {"reshape", "32"}, [] { reshape(zeros(1), Shape::filled(33, 1)); });
     check_error(invalid, {"permute_dims"}, [&] { permute_dims(x, {0, 0}); });
     check_error(invalid, {"permute_dims"}, [&] { permute_dims(x, 0); });
-    check_error(out_of_range, {"permute_dims", "axis 2", "2 axes"},
+    check_error(invalid_axis, {"permute_dims", "axis 2", "2 axes"},
                 [&] { permute_dims(x, {0, 2}); });
     check_error(invalid, {"transpose"}, [&] { transpose(x, {1, -1}); });
     check_error(invalid, {"matrix_transpose", "(3,)"}, [] { matrix_transpose(zeros(3)); });
@@ -185,12 +182,12 @@ TEST_CASE("a view that cannot exist is an error that names the function", "[mani
     check_error(invalid, {"broadcast_to", "(2, 3)", "(3,)"}, [&] { broadcast_to(x, 3); });
     check_error(invalid, {"broadcast_to"}, [&] { broadcast_to(x, {-1, 2, 3}); });
     check_error(invalid, {"broadcast_to"}, [&] { broadcast_to(x, {huge, huge, 2, 3}); });
-    check_error(out_of_range, {"expand_dims"}, [&] { expand_dims(x, 3); });
+    check_error(invalid_axis, {"expand_dims"}, [&] { expand_dims(x, 3); });
     check_error(invalid, {"expand_dims"}, [&] { expand_dims(x, {0, 0}); });
     check_error(invalid, {"expand_dims", "32"}, [] { expand_dims(zeros(highest_rank_shape())); });
     check_error(invalid, {"squeeze", "(2, 3)"}, [&] { squeeze(x, 0); });
-    check_error(out_of_range, {"squeeze", "axis -3", "2 axes"}, [&] { squeeze(x, -3); });
-    check_error(out_of_range, {"flip", "axis 2", "2 axes"}, [&] { flip(x, 2); });
+    check_error(invalid_axis, {"squeeze", "axis -3", "2 axes"}, [&] { squeeze(x, -3); });
+    check_error(invalid_axis, {"flip", "axis 2", "2 axes"}, [&] { flip(x, 2); });
     check_error(invalid, {"flip"}, [&] { flip(x, {0, -2}); });
 }
 
@@ -199,12 +196,12 @@ TEST_CASE("parts that do not join are an error that names their shapes", "[manip
     const Array vast = zeros(std::int64_t{1} << 58, int8);
     check_error(invalid, {"concat", "(2, 3)", "(2, 4)"}, [&] { keel::concat({x, zeros({2, 4})}); });
     check_error(invalid, {"concat", "(2, 3)", "(3,)"}, [&] { keel::concat({x, zeros(3)}); });
-    check_error(out_of_range, {"concat", "axis 2", "2 axes"}, [&] { keel::concat({x, x}, 2); });
-    check_error(out_of_range, {"concat", "axis 0"}, [] { keel::concat({zeros({}), zeros({})}); });
+    check_error(invalid_axis, {"concat", "axis 2", "2 axes"}, [&] { keel::concat({x, x}, 2); });
+    check_error(invalid_axis, {"concat", "axis 0"}, [] { keel::concat({zeros({}), zeros({})}); });
     check_error(invalid, {"concat"}, [] { keel::concat({}); });
     check_error(invalid, {"concat"}, [&] { concat(std::vector(64, vast)); });
     check_error(invalid, {"stack", "(2, 3)", "(1, 3)"}, [&] { stack({x, zeros({1, 3})}); });
-    check_error(out_of_range, {"stack"}, [&] { stack({x, x}, -4); });
+    check_error(invalid_axis, {"stack"}, [&] { stack({x, x}, -4); });
     check_error(invalid, {"stack"}, [] { stack({}); });
     check_error(invalid, {"stack", "32"}, [] { stack({zeros(highest_rank_shape())}); });
 }
@@ -289,24 +286,24 @@ Table windows(Table x, const Shape& window, const Dims& axes) {
     return x;
 }
 
-TEST_CASE("sliding_window gives every window", "[manipulation][sampled]") {
-    check(sliding_window(asarray({1, 2, 3, 4}), 3), {int32, {2, 3}, {1, 2, 3, 2, 3, 4}});
-    check(sum(sliding_window(arange(5), 2), -1), {int64, 4, {1, 3, 5, 7}});
-    check(sliding_window(zeros({0, 4}), 2, 1), {float64, {0, 3, 2}});
-    check(sliding_window(asarray(7), {}), {int32, {}, {7}});
+TEST_CASE("sliding_window_view gives every window", "[manipulation][sampled]") {
+    check(sliding_window_view(asarray({1, 2, 3, 4}), 3), {int32, {2, 3}, {1, 2, 3, 2, 3, 4}});
+    check(sum(sliding_window_view(arange(5), 2), -1), {int64, 4, {1, 3, 5, 7}});
+    check(sliding_window_view(zeros({0, 4}), 2, 1), {float64, {0, 3, 2}});
+    check(sliding_window_view(asarray(7), {}), {int32, {}, {7}});
     Random random(10);
-    for (const Trial& trial : trials(every_dtype, "sliding_window")) {
+    for (const Trial& trial : trials(every_dtype, "sliding_window_view")) {
         const Twin x = sample(random, trial.dtype, {5, 7}, Values::Edges, trial.layout);
         const std::string context = words(trial);
-        check(sliding_window(x.actual, {2, 3}), windows(x.expected, {2, 3}, {0, 1}), context);
-        check(sliding_window(x.actual, 7, -1), windows(x.expected, 7, 1), context);
-        check(sliding_window(x.actual, {3, 2}, {1, 0}), windows(x.expected, {3, 2}, {1, 0}),
+        check(sliding_window_view(x.actual, {2, 3}), windows(x.expected, {2, 3}, {0, 1}), context);
+        check(sliding_window_view(x.actual, 7, -1), windows(x.expected, 7, 1), context);
+        check(sliding_window_view(x.actual, {3, 2}, {1, 0}), windows(x.expected, {3, 2}, {1, 0}),
               context);
     }
 }
 
 TEST_CASE("a write to one window changes no other", "[manipulation]") {
-    Array pairs = sliding_window(asarray({1, 2, 3, 4}), 2);
+    Array pairs = sliding_window_view(asarray({1, 2, 3, 4}), 2);
     pairs.at(0, 1) = 9;
     check(pairs, {int32, {3, 2}, {1, 9, 2, 3, 3, 4}});
 }
@@ -315,7 +312,7 @@ TEST_CASE("views of stored elements take no memory and no launch", "[manipulatio
     const Session session = strict_session();
     const Array x = upload(counting(float32, {6, 8}), session);
     const Stats before = session.stats();
-    eval({ravel(x), swapaxes(x, 0, 1), moveaxis(x, 0, 1), sliding_window(x, {2, 3}),
+    eval({ravel(x), swapaxes(x, 0, 1), moveaxis(x, 0, 1), sliding_window_view(x, {2, 3}),
           unstack(x, 1).at(3), split(x, 2).at(1), broadcast_arrays({x, x(0)}).at(1)});
     CHECK(session.stats().allocations == before.allocations);
     CHECK(session.stats().launches == before.launches);
@@ -328,9 +325,9 @@ TEST_CASE("concat without an axis joins the flattened arrays", "[manipulation]")
 
 TEST_CASE("axes that cannot be moved, cut or slid along are an error", "[manipulation]") {
     const Array x = zeros({2, 3});
-    check_error(out_of_range, {"swapaxes", "axis 2"}, [&] { swapaxes(x, 0, 2); });
-    check_error(out_of_range, {"moveaxis", "axis -3"}, [&] { moveaxis(x, -3, 0); });
-    check_error(out_of_range, {"moveaxis", "axis 2"}, [&] { moveaxis(x, 0, 2); });
+    check_error(invalid_axis, {"swapaxes", "axis 2"}, [&] { swapaxes(x, 0, 2); });
+    check_error(invalid_axis, {"moveaxis", "axis -3"}, [&] { moveaxis(x, -3, 0); });
+    check_error(invalid_axis, {"moveaxis", "axis 2"}, [&] { moveaxis(x, 0, 2); });
     check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, 1}, 0); });
     check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, -2}, {0, 1}); });
     check_error(invalid, {"moveaxis"}, [&] { moveaxis(x, {0, 1}, {1, 1}); });
@@ -339,18 +336,19 @@ TEST_CASE("axes that cannot be moved, cut or slid along are an error", "[manipul
     check_error(invalid, {"broadcast_shapes", "-1"}, [] { keel::broadcast_shapes({{-1, 3}, 3}); });
     check_error(invalid, {"broadcast_arrays", "(2, 3)", "(4,)"},
                 [&] { broadcast_arrays({x, zeros(4)}); });
-    check_error(out_of_range, {"unstack", "axis 0"}, [] { unstack(zeros({})); });
-    check_error(out_of_range, {"split", "axis 2"}, [&] { split(x, 1, 2); });
-    check_error(out_of_range, {"split", "axis 2"}, [&] { split(x, {1}, 2); });
+    check_error(invalid_axis, {"unstack", "axis 0"}, [] { unstack(zeros({})); });
+    check_error(invalid_axis, {"split", "axis 2"}, [&] { split(x, 1, 2); });
+    check_error(invalid_axis, {"split", "axis 2"}, [&] { split(x, {1}, 2); });
     check_error(invalid, {"split", "3", "2"}, [&] { split(x, 2, 1); });
     check_error(invalid, {"split", "0"}, [&] { split(x, 0); });
     check_error(invalid, {"split", "-1"}, [&] { split(x, -1); });
-    check_error(invalid, {"sliding_window", "4", "3"}, [&] { sliding_window(x, 4, 1); });
-    check_error(invalid, {"sliding_window", "-1"}, [&] { sliding_window(x, -1, 1); });
-    check_error(invalid, {"sliding_window", "(2,)"}, [&] { sliding_window(x, 2); });
-    check_error(out_of_range, {"sliding_window", "axis 2"}, [&] { sliding_window(x, 1, 2); });
-    check_error(invalid, {"sliding_window", "32"},
-                [] { sliding_window(zeros(highest_rank_shape()), 1, 0); });
+    check_error(invalid, {"sliding_window_view", "4", "3"}, [&] { sliding_window_view(x, 4, 1); });
+    check_error(invalid, {"sliding_window_view", "-1"}, [&] { sliding_window_view(x, -1, 1); });
+    check_error(invalid, {"sliding_window_view", "(2,)"}, [&] { sliding_window_view(x, 2); });
+    check_error(invalid_axis, {"sliding_window_view", "axis 2"},
+                [&] { sliding_window_view(x, 1, 2); });
+    check_error(invalid, {"sliding_window_view", "32"},
+                [] { sliding_window_view(zeros(highest_rank_shape()), 1, 0); });
     check_error(invalid, {"ravel"}, [] { ravel(Array()); });
 }
 

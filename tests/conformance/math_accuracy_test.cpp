@@ -154,10 +154,6 @@ void check_accuracy(const MathFunction& function, const Operands& operands, cons
                  right_values(function, operands), operands, format);
 }
 
-Number uniform(Random& random, Number low, Number high) {
-    return low + (high - low) * static_cast<Number>(random.bits()) * 0x1p-64L;
-}
-
 Number either_sign(Random& random, Number x) {
     return random.percent(50) ? x : -x;
 }

@@ -1,5 +1,5 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>

@@ -16,11 +16,11 @@ namespace {
 using namespace nn;
 using std::int64_t;
 
-constexpr Tolerance close{.any_zero = true, .epsilons = 64, .scale = 1};
+constexpr Tolerance layer_error{.any_zero = true, .epsilons = 64, .scale = 1};
 
 void check_values(const Array& actual, const Shape& shape, std::vector<Number> values,
                   Location location = Location::current()) {
-    check(actual, {float32, shape, std::move(values)}, {}, close, location);
+    check(actual, {float32, shape, std::move(values)}, {}, layer_error, location);
 }
 
 // Of a table with four axes, or `outside` beyond its height and width.
@@ -145,8 +145,8 @@ TEST_CASE("pooling matches a plain loop", "[nn]") {
             return result;
         });
     };
-    check(max_pool2d(x.actual, 3, {.stride = 2, .padding = 1}), pooled(true), {}, close);
-    check(avg_pool2d(x.actual, 3, {.stride = 2, .padding = 1}), pooled(false), {}, close);
+    check(max_pool2d(x.actual, 3, {.stride = 2, .padding = 1}), pooled(true), {}, layer_error);
+    check(avg_pool2d(x.actual, 3, {.stride = 2, .padding = 1}), pooled(false), {}, layer_error);
     const Array row = asarray({-4.0F, -2.0F, -8.0F});
     check_values(max_pool1d(row, 2), {1}, {-2});
     check_values(avg_pool1d(row, 2, {.padding = 1, .count_include_pad = false}), {2}, {-4, -5});

@@ -104,11 +104,10 @@ TEST_CASE("scalars that meet no array are bool, int64 or float64", "[promotion]"
 
 TEST_CASE("an integer scalar that does not fit the result is an error", "[promotion]") {
     const Array bytes = asarray({44, 255}, uint8);
-    check_error(StatusCode::InvalidArgument, {"add", "300", "uint8"}, [&] { add(bytes, 300); });
-    check_error(StatusCode::InvalidArgument, {"multiply", "-1", "uint8"},
-                [&] { multiply(-1, bytes); });
-    check_error(StatusCode::InvalidArgument, {"where", "300"}, [&] { where(bytes, bytes, 300); });
-    check_error(StatusCode::InvalidArgument, {"add", "18446744073709551615", "int64"},
+    check_error(StatusCode::Overflow, {"add", "300", "uint8"}, [&] { add(bytes, 300); });
+    check_error(StatusCode::Overflow, {"multiply", "-1", "uint8"}, [&] { multiply(-1, bytes); });
+    check_error(StatusCode::Overflow, {"where", "300"}, [&] { where(bytes, bytes, 300); });
+    check_error(StatusCode::Overflow, {"add", "18446744073709551615", "int64"},
                 [] { add(ones(1, int64), UINT64_MAX); });
     check(ones(1, uint64) * UINT64_MAX, {uint64, 1, {UINT64_MAX}});
     check(bytes / 256, {float64, 2, {44 / 256.0, 255 / 256.0}});

@@ -207,7 +207,7 @@ TEST_CASE("uniform halves stay in their range", "[random][sampled]") {
                         [&](Number value) { return value >= range.low && value < range.high; });
         }
         check(random::uniform(13, {0, 2}, dtype), {dtype, {0, 2}});
-        check(random::normal(13, {}, dtype, {}, {.mean = 2, .stddev = 0}), {dtype, {}, {2}});
+        check(random::normal(13, {}, dtype, {}, {.loc = 2, .scale = 0}), {dtype, {}, {2}});
     }
 }
 
@@ -229,7 +229,6 @@ TEST_CASE("random halves fit their distribution, also in its tails", "[random][l
 }
 
 TEST_CASE("a choice that cannot be made is an error", "[random]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     constexpr StatusCode wrong_type = StatusCode::InvalidType;
     check_error(invalid, {"split", "-1"}, [] { random::split(1, -1); });
     check_error(invalid, {"integers", "5"}, [] { random::integers(1, 5, 5, 3); });
@@ -245,8 +244,7 @@ TEST_CASE("a choice that cannot be made is an error", "[random]") {
     check_error(invalid, {"bernoulli", "nan"}, [] { random::bernoulli(1, std::nan(""), 3); });
     check_error(wrong_type, {"bernoulli", "int32"}, [] { random::bernoulli(1, ones(3, int32)); });
     check_error(invalid, {"permutation", "-1"}, [] { random::permutation(1, -1); });
-    check_error(StatusCode::OutOfRange, {"permutation", "axis 0"},
-                [] { random::permutation(1, zeros({})); });
+    check_error(invalid_axis, {"permutation", "axis 0"}, [] { random::permutation(1, zeros({})); });
 }
 
 }  // namespace

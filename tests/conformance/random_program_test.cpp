@@ -16,7 +16,7 @@
 namespace keel::reference {
 namespace {
 
-std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
+std::uint64_t number_from(const char* variable, std::uint64_t otherwise) {
     const char* value = std::getenv(variable);
     const std::string_view text = value != nullptr ? value : "";
     if (text.empty()) return otherwise;
@@ -30,8 +30,8 @@ std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
 
 void run_programs(ProgramKind kind, std::uint64_t usual_first_seed, std::uint64_t usual_count,
                   std::uint64_t limit = UINT64_MAX) {
-    const std::uint64_t first_seed = setting("KEEL_TEST_SEED", usual_first_seed);
-    const std::uint64_t count = std::min(setting("KEEL_TEST_PROGRAMS", usual_count), limit);
+    const std::uint64_t first_seed = number_from("KEEL_TEST_SEED", usual_first_seed);
+    const std::uint64_t count = std::min(number_from("KEEL_TEST_PROGRAMS", usual_count), limit);
     REQUIRE(count > 0);
     for (std::uint64_t i = 0; i < count; ++i) {
         // In scope while the program runs, so that even a crash is reported with its seed.
@@ -69,11 +69,11 @@ TEST_CASE("random programs that use threads match the eager reference", "[progra
 }
 
 TEST_CASE("many random programs match the eager reference", "[programs][.full]") {
-    run_programs(ProgramKind::Tiny, 100'000, 30'000);
-    run_programs(ProgramKind::Tiled, 200'000, 3'000);
+    run_programs(ProgramKind::Tiny, 100'000, 80'000);
+    run_programs(ProgramKind::Tiled, 200'000, 5'000);
     run_programs(ProgramKind::Long, 300'000, 100);
     run_programs(ProgramKind::Shared, 400'000, 100);
-    run_programs(ProgramKind::Lowered, 500'000, 10'000);
+    run_programs(ProgramKind::Lowered, 500'000, 15'000);
 }
 
 }  // namespace

@@ -188,20 +188,20 @@ TEMPLATE_TEST_CASE("normal numbers are the Box-Muller transform of uniform ones"
                    float, double) {
     using T = TestType;
     for (const random::NormalOptions options :
-         {random::NormalOptions{}, {.mean = -3, .stddev = 0.25}}) {
+         {random::NormalOptions{}, {.loc = -3, .scale = 0.25}}) {
         const Array normal = random::normal(21, {3000}, dtype_of<T>, {}, options);
         REQUIRE(normal.dtype() == dtype_of<T>);
         const std::vector<T> actual = normal.to_vector<T>();
         int wrong = 0;
         for (std::uint64_t i = 0; i < 3000; ++i) {
             const long double radius =
-                std::sqrt(-2 * std::log(1.0L - unit<T>(21, i))) * options.stddev;
+                std::sqrt(-2 * std::log(1.0L - unit<T>(21, i))) * options.scale;
             const long double angle = 2 * std::numbers::pi_v<T> * unit<T>(21, i + (1ULL << 63));
             const long double error =
-                std::abs(actual[i] - (radius * std::cos(angle) + options.mean));
+                std::abs(actual[i] - (radius * std::cos(angle) + options.loc));
             // What log and cos may be off by, and the roundings between them.
             const long double bound =
-                8 * std::numeric_limits<T>::epsilon() * (radius + std::abs(options.mean));
+                8 * std::numeric_limits<T>::epsilon() * (radius + std::abs(options.loc));
             if (!(error <= bound)) ++wrong;
         }
         CHECK(wrong == 0);
@@ -210,7 +210,7 @@ TEMPLATE_TEST_CASE("normal numbers are the Box-Muller transform of uniform ones"
 
 TEST_CASE("a distribution without width gives its one value", "[random]") {
     check_values(random::uniform(1, {9}, {}, {}, {.low = 2, .high = 2}), std::vector(9, 2.0));
-    check_values(random::normal(1, {9}, {}, {}, {.mean = 2, .stddev = 0}), std::vector(9, 2.0));
+    check_values(random::normal(1, {9}, {}, {}, {.loc = 2, .scale = 0}), std::vector(9, 2.0));
 }
 
 TEST_CASE("random numbers have the moments and shape of their distribution", "[random][large]") {
@@ -278,8 +278,8 @@ TEST_CASE("random functions refuse a dtype that is not a float", "[random]") {
 TEST_CASE("random functions refuse a reversed range and a negative deviation", "[random]") {
     reference::check_error(StatusCode::InvalidArgument, {"uniform", "low", "high"},
                            [] { random::uniform(1, {3}, {}, {}, {.low = 2, .high = 1}); });
-    reference::check_error(StatusCode::InvalidArgument, {"normal", "stddev"},
-                           [] { random::normal(1, {3}, {}, {}, {.stddev = -1}); });
+    reference::check_error(StatusCode::InvalidArgument, {"normal", "scale"},
+                           [] { random::normal(1, {3}, {}, {}, {.scale = -1}); });
 }
 
 }  // namespace

@@ -229,9 +229,9 @@ TEST_CASE("the correction is subtracted from the count", "[reduction]") {
 TEST_CASE("a bad axis is an error that names the function, the axis and the rank", "[reduction]") {
     const Array x = zeros({2, 3});
     for (const Reduction& reduction : reductions()) {
-        check_error(StatusCode::OutOfRange, {reduction.name, "axis 2", "2 axes"},
+        check_error(invalid_axis, {reduction.name, "axis 2", "2 axes"},
                     [&] { reduction.tested(x, 2, false); });
-        check_error(StatusCode::OutOfRange, {reduction.name, "-3"},
+        check_error(invalid_axis, {reduction.name, "-3"},
                     [&] { reduction.tested(x, {0, -3}, false); });
         check_error(StatusCode::InvalidArgument, {reduction.name},
                     [&] { reduction.tested(x, {1, -1}, false); });

@@ -57,7 +57,7 @@ Table repeated(const Table& x, const Table& counts, std::int64_t axis) {
 Entry continued(const Lane& lane, std::int64_t i, const PadOptions& options) {
     const std::int64_t n = std::ssize(lane);
     if (i >= 0 && i < n) return lane[i];
-    if (options.mode == Constant) return options.value.as<double>();
+    if (options.mode == Constant) return options.constant_values.as<double>();
     if (options.mode == Wrap) return lane[modulo(i, n)];
     if (options.mode == Edge || n == 1) return i < 0 ? lane.front() : lane.back();
     const std::int64_t doubled = options.mode == Symmetric ? 1 : 0;
@@ -162,7 +162,7 @@ TEST_CASE("pad takes every dtype and layout in every mode", "[manipulation][samp
     for (const PadMode mode : {Constant, Edge, Reflect, Symmetric, Wrap}) {
         for (const Trial& trial : trials(every_dtype, words("pad", static_cast<int>(mode)))) {
             check_pad(sample(random, trial.dtype, {3, 7}, Values::Edges, trial.layout),
-                      {{1, 2}, {4, 0}}, {.mode = mode, .value = true}, words(trial));
+                      {{1, 2}, {4, 0}}, {.mode = mode, .constant_values = true}, words(trial));
         }
     }
 }
@@ -170,17 +170,19 @@ TEST_CASE("pad takes every dtype and layout in every mode", "[manipulation][samp
 TEST_CASE("a padding may be wider than the array", "[manipulation][sampled]") {
     for (const PadMode mode : {Constant, Edge, Reflect, Symmetric, Wrap}) {
         for (const int size : {1, 2, 3, 5}) {
-            check_pad(twin(counting(int32, size)), {{13, 22}}, {.mode = mode, .value = -9});
+            check_pad(twin(counting(int32, size)), {{13, 22}},
+                      {.mode = mode, .constant_values = -9});
         }
         check_pad(twin(counting(int32, {2, 3})), {{0, 0}}, {.mode = mode});
-        check_pad(twin(counting(int32, {2, 3})), {{0, 0}, {0, 4}}, {.mode = mode, .value = 8});
+        check_pad(twin(counting(int32, {2, 3})), {{0, 0}, {0, 4}},
+                  {.mode = mode, .constant_values = 8});
         check_pad(twin({int32, {0, 3}}), {{0, 0}, {1, 1}}, {.mode = mode});
         check(pad(asarray(7), 2, {.mode = mode}), {int32, {}, {7}});
         if (is_sampling()) continue;
         check_pad(twin(counting(int32, {2, 1, 3})), {{3, 4}}, {.mode = mode});
     }
-    check_pad(twin({float32, {0, 3}}), {{1, 1}}, {.value = -0.5});
-    check_pad(twin({float32, {0, 3}}), {{2, 1}, {0, 0}}, {.value = -0.5});
+    check_pad(twin({float32, {0, 3}}), {{1, 1}}, {.constant_values = -0.5});
+    check_pad(twin({float32, {0, 3}}), {{2, 1}, {0, 0}}, {.constant_values = -0.5});
 }
 
 TEST_CASE("repetitions are right where threads share them", "[manipulation][large][sampled]") {
@@ -196,15 +198,14 @@ TEST_CASE("repetitions are right where threads share them", "[manipulation][larg
 }
 
 TEST_CASE("a repetition that cannot be made is an error", "[manipulation]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     constexpr StatusCode wrong_type = StatusCode::InvalidType;
     const Array x = zeros({2, 3}, uint8);
-    check_error(StatusCode::OutOfRange, {"roll", "axis 2"}, [&] { roll(x, 1, 2); });
+    check_error(invalid_axis, {"roll", "axis 2"}, [&] { roll(x, 1, 2); });
     check_error(invalid, {"roll", "(1, 2, 3)"}, [&] { roll(x, {1, 2, 3}, {0, 1}); });
     check_error(invalid, {"tile", "-1"}, [&] { tile(x, {2, -1}); });
     check_error(invalid, {"tile"}, [&] { tile(x, INT64_MAX); });
     check_error(invalid, {"tile", "32"}, [&] { tile(x, Dims::filled(33, 1)); });
-    check_error(StatusCode::OutOfRange, {"repeat", "axis 2"}, [&] { repeat(x, 1, 2); });
+    check_error(invalid_axis, {"repeat", "axis 2"}, [&] { repeat(x, 1, 2); });
     check_error(invalid, {"repeat", "-1"}, [&] { repeat(x, -1); });
     check_error(invalid, {"repeat", "-7"}, [&] { repeat(x, asarray({9, -7}), 0); });
     check_error(invalid, {"repeat", "(2,)", "3"}, [&] { repeat(x, asarray({1, 1}), 1); });
@@ -217,7 +218,8 @@ TEST_CASE("a repetition that cannot be made is an error", "[manipulation]") {
     check_error(invalid, {"pad", "-2"}, [&] { pad(x, {{0, 0}, {1, -2}}); });
     check_error(invalid, {"pad", "3"}, [&] { pad(x, {{1, 1}, {1, 1}, {1, 1}}); });
     check_error(invalid, {"pad"}, [&] { pad(x, INT64_MAX); });
-    check_error(invalid, {"pad", "300", "uint8"}, [&] { pad(x, 1, {.value = 300}); });
+    check_error(StatusCode::Overflow, {"pad", "300", "uint8"},
+                [&] { pad(x, 1, {.constant_values = 300}); });
     check_error(invalid, {"pad", "(0,)"}, [] { pad(zeros(0), 1, {.mode = Wrap}); });
 }
 

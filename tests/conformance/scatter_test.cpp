@@ -2,6 +2,7 @@
 #include "conformance/reference/lanes.hpp"
 #include "conformance/reference/subscripts.hpp"
 #include "conformance/reference/trials.hpp"
+#include "conformance/reference/writings.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -17,45 +18,6 @@
 
 namespace keel::reference {
 namespace {
-
-/// A way to write, beside what it does to one element.
-struct Writing {
-    std::string_view name;
-    void (SliceWriter::*tested)(Operand) &&;
-    Entry (*merge)(DType dtype, const Entry& old, const Entry& value);
-    Values values;  ///< With these, the order of the writes to one place does not show.
-};
-
-constexpr Writing setting{"=", &SliceWriter::operator=,
-                          [](DType, const Entry&, const Entry& value) { return value; },
-                          Values::Spread};
-constexpr Writing adding{
-    "add", &SliceWriter::add,
-    [](DType dtype, const Entry& old, const Entry& value) {
-        if (is_inexact(dtype)) return old + value;
-        return Entry(from_bits(to_bits(old.real()) + to_bits(value.real()), dtype));
-    },
-    Values::Small};
-constexpr Writing lowering{"minimum", &SliceWriter::minimum,
-                           [](DType, const Entry& old, const Entry& value) {
-                               return has_nan(value) || value.real() < old.real() ? value : old;
-                           },
-                           Values::Edges};
-constexpr Writing raising{"maximum", &SliceWriter::maximum,
-                          [](DType, const Entry& old, const Entry& value) {
-                              return has_nan(value) || value.real() > old.real() ? value : old;
-                          },
-                          Values::Edges};
-
-Table written(const Writing& writing, const Table& x, const Table& targets, const Table& value) {
-    Lane result = entries(x);
-    const Lane source = entries(broadcast_to(astype(value, x.dtype), targets.shape));
-    for (std::size_t i = 0; i < source.size(); ++i) {
-        Entry& entry = result.at(static_cast<std::size_t>(targets.values[i]));
-        entry = writing.merge(x.dtype, entry, source[i]);
-    }
-    return from_entries(x.dtype, x.shape, result);
-}
 
 void check_scatter(const Writing& writing, Twin x, const Subscript& subscript, const Twin& value,
                    const std::string& context = {}, Location location = Location::current()) {
@@ -386,7 +348,6 @@ TEST_CASE("a write's error waits through hundreds of later writes", "[writing][l
 }
 
 TEST_CASE("an indexed write that is refused leaves the array as it was", "[writing]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     constexpr StatusCode wrong_type = StatusCode::InvalidType;
     Array a = upload(counting(uint8, {2, 3}));
     const Array rows = zeros(4, int64);
@@ -395,8 +356,8 @@ TEST_CASE("an indexed write that is refused leaves the array as it was", "[writi
     check_error(invalid, {"(4, 3)", "(2,)"}, [&] { a.at(rows).add(ones(2, uint8)); });
     check_error(invalid, {"(4,)", "(5,)"}, [&] { a.at(a > 1) = ones(5, uint8); });
     check_error(invalid, {"(4,)", "(5,)"}, [&] { a.at(rows, zeros(5, int64)) = 0; });
-    check_error(invalid, {"300", "uint8"}, [&] { a.at(rows) = 300; });
-    check_error(invalid, {"-1", "uint8"}, [&] { a.at(rows).maximum(-1); });
+    check_error(StatusCode::Overflow, {"300", "uint8"}, [&] { a.at(rows) = 300; });
+    check_error(StatusCode::Overflow, {"-1", "uint8"}, [&] { a.at(rows).maximum(-1); });
     check_error(StatusCode::OutOfRange, {"(5,)", "(2, 3)"}, [&] { a.at(ones(5, bool_)) = 0; });
     check_error(wrong_type, {"float64"}, [&] { a.at(zeros(1)) = 0; });
     check_error(wrong_type, {"float64", "uint8"}, [&] { a.at(rows) *= 0.5; });
@@ -405,12 +366,13 @@ TEST_CASE("an indexed write that is refused leaves the array as it was", "[writi
     Array z = zeros(3, complex64);
     check_error(wrong_type, {"at", "complex64"}, [&] { z.at(rows).minimum(1); });
     check_error(wrong_type, {"at", "complex64"}, [&] { z.at(rows).maximum(1); });
-    check_error(wrong_type, {"put_along_axis", "float64"}, [&] { put_along_axis(a, a * 1.0, 0); });
-    check_error(invalid, {"put_along_axis", "(4,)"}, [&] { put_along_axis(a, rows, 0); });
+    check_error(wrong_type, {"put_along_axis", "float64"},
+                [&] { return put_along_axis(a, a * 1.0, 0); });
+    check_error(invalid, {"put_along_axis", "(4,)"}, [&] { return put_along_axis(a, rows, 0); });
     check_error(invalid, {"put_along_axis", "(5,)"},
-                [&] { put_along_axis(a, column, ones(5, uint8)); });
-    check_error(StatusCode::OutOfRange, {"put_along_axis", "axis 2"},
-                [&] { put_along_axis(a, column, 0, 2); });
+                [&] { return put_along_axis(a, column, ones(5, uint8)); });
+    check_error(invalid_axis, {"put_along_axis", "axis 2"},
+                [&] { return put_along_axis(a, column, 0, 2); });
 }
 
 TEST_CASE("a wider integer does not win a minimum or a maximum by wrapping", "[writing]") {

@@ -31,12 +31,13 @@ void check_nonzero(const Twin& x, const std::string& context = {}) {
     }
 }
 
-Table insertion_points(const Table& ascending, const Table& values, Side side) {
+Table insertion_points(const Table& ascending, const Table& values, SearchSide side) {
     const Lane row = entries(ascending);
     Lane points = entries(values);
     for (Entry& value : points) {
         const auto end = std::ranges::partition_point(row, [&](const Entry& element) {
-            return side == Side::Left ? goes_before(element, value) : !goes_before(value, element);
+            return side == SearchSide::Left ? goes_before(element, value)
+                                            : !goes_before(value, element);
         });
         value = static_cast<Number>(end - row.begin());
     }
@@ -116,7 +117,8 @@ TEST_CASE("searchsorted finds either side of equal elements", "[searching][sampl
         const Table order = from_positions(stable_order(entries(shuffled.expected)));
         const Table ascending = picked(shuffled.expected, order);
         const Twin values = sample(random, trial.dtype, {5, 9}, Values::Edges, trial.layout);
-        for (const Side side : thinned<Side>({Side::Left, Side::Right}, "searchsorted")) {
+        for (const SearchSide side :
+             thinned<SearchSide>({SearchSide::Left, SearchSide::Right}, "searchsorted")) {
             const Table expected = insertion_points(ascending, values.expected, side);
             check(searchsorted(flip(upload(flip(ascending, 0))), values.actual, {.side = side}),
                   expected, words(trial));
@@ -132,7 +134,8 @@ TEST_CASE("searchsorted reaches every place of an array of any length", "[search
          thinned<int>({0, 1, 2, 3, 4, 7, 8, 9, 31, 32, 33, 255, 256, 257}, "bisection", 3)) {
         const Table row = counting(int32, size);
         const Array values = upload(counting(int32, size + 2)) - 1;
-        for (const Side side : thinned<Side>({Side::Left, Side::Right}, "bisection")) {
+        for (const SearchSide side :
+             thinned<SearchSide>({SearchSide::Left, SearchSide::Right}, "bisection")) {
             check(searchsorted(upload(row), values, {.side = side}),
                   insertion_points(row, download(values), side), words("among", size));
         }
@@ -142,7 +145,7 @@ TEST_CASE("searchsorted reaches every place of an array of any length", "[search
 TEST_CASE("searchsorted promotes, and takes numbers, 0-d and empty values", "[searching]") {
     const Array row = asarray({1, 2, 2, 3}, uint8);
     check(searchsorted(row, 2), {int64, {}, {1}});
-    check(searchsorted(row, 2, {.side = Side::Right}), {int64, {}, {3}});
+    check(searchsorted(row, 2, {.side = SearchSide::Right}), {int64, {}, {3}});
     check(searchsorted(row, 258), {int64, {}, {4}});
     check(searchsorted(row, 2.5), {int64, {}, {3}});
     check(searchsorted(row, asarray({-1, 258})), {int64, 2, {0, 4}});
@@ -213,14 +216,13 @@ TEST_CASE("searches are right where threads share them", "[searching][large][sam
     check_unique_all(x);
     const Table ascending = distinct(x.expected).values;
     const Twin values = sample(random, int16, x.expected.shape, Values::Spread);
-    const Table left = insertion_points(ascending, values.expected, Side::Left);
-    const Table right = insertion_points(ascending, values.expected, Side::Right);
+    const Table left = insertion_points(ascending, values.expected, SearchSide::Left);
+    const Table right = insertion_points(ascending, values.expected, SearchSide::Right);
     check(searchsorted(upload(ascending), values.actual), left);
     check(isin(values.actual, x.actual), evaluate(function("less"), {left, right}).value());
 }
 
 TEST_CASE("a search in an array that does not suit is an error", "[searching]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     const Array row = zeros(3);
     check_error(invalid, {"nonzero", "()"}, [] { nonzero(asarray(7)); });
     check_error(invalid, {"searchsorted", "(2, 3)"}, [] { searchsorted(zeros({2, 3}), 1); });

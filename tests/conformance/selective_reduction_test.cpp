@@ -223,7 +223,7 @@ TEST_CASE("logsumexp neither overflows nor makes NaN of infinities", "[reduction
 TEST_CASE("a selective reduction refuses bad axes and dtypes", "[reduction]") {
     const Array x = zeros({2, 3});
     for (const Selective& reduction : selectives) {
-        check_error(StatusCode::OutOfRange, {reduction.name, "axis 2"},
+        check_error(invalid_axis, {reduction.name, "axis 2"},
                     [&] { reduction.tested(x, 2, false); });
         check_error(StatusCode::InvalidArgument, {reduction.name},
                     [&] { reduction.tested(x, {0, -2}, false); });

@@ -1,8 +1,8 @@
 #include "conformance/reference/checks.hpp"
 #include "conformance/reference/lanes.hpp"
-#include "conformance/reference/strict_session.hpp"
 #include "conformance/reference/subscripts.hpp"
 #include "conformance/reference/trials.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -17,23 +17,6 @@
 
 namespace keel::reference {
 namespace {
-
-Table order_of(const Table& x, std::int64_t axis, bool descending) {
-    return along(x, axis, int64, x.shape[axis], [&](const Lane& lane) {
-        return entries(from_positions(stable_order(lane, descending)));
-    });
-}
-
-Table sorted(const Table& x, std::int64_t axis, bool descending) {
-    return along(x, axis, x.dtype, x.shape[axis], [&](Lane lane) {
-        std::ranges::sort(lane, [](const Entry& a, const Entry& b) {
-            if (goes_before(a, b) || goes_before(b, a)) return goes_before(a, b);
-            return std::signbit(a.real()) && !std::signbit(b.real());
-        });
-        if (descending) std::ranges::reverse(lane);
-        return lane;
-    });
-}
 
 void check_sorts(const Twin& x, std::int64_t axis, bool descending, const std::string& context = {},
                  Location location = Location::current()) {
@@ -151,13 +134,14 @@ TEST_CASE("sorting flattens for no axis, and takes 0-d and empty arrays", "[sort
     }
 }
 
-TEST_CASE("topk takes the earlier of equal elements", "[sorting][sampled]") {
+TEST_CASE("top_k takes the earlier of equal elements", "[sorting][sampled]") {
     Random random(3);
-    for (const Trial& trial : trials(every_dtype, "topk")) {
+    for (const Trial& trial : trials(every_dtype, "top_k")) {
         const Twin x = sample(random, trial.dtype, {19, 3}, Values::Edges, trial.layout);
-        for (const bool largest : thinned<bool>({true, false}, "topk")) {
+        for (const bool largest : thinned<bool>({true, false}, "top_k")) {
             for (const int k : {0, 1, 5, 19}) {
-                const TopK top = topk(x.actual, k, -2, {.largest = largest});
+                const TopK top = top_k(x.actual, k, -2,
+                                       {.mode = largest ? TopKMode::Largest : TopKMode::Smallest});
                 const Table order = at(order_of(x.expected, 0, largest), {slice(k)});
                 check(top.indices, order, words(trial, largest));
                 check(top.values, picked(x.expected, places_along({19, 3}, order, 0)),
@@ -165,14 +149,14 @@ TEST_CASE("topk takes the earlier of equal elements", "[sorting][sampled]") {
             }
         }
     }
-    const auto [values, indices] = topk(asarray({1, 9, 4, 9}), 3);
+    const auto [values, indices] = top_k(asarray({1, 9, 4, 9}), 3);
     check(values, {int32, 3, {9, 9, 4}});
     check(indices, {int64, 3, {1, 3, 2}});
-    check(topk(zeros({0, 4}), 2).values, {float64, {0, 2}});
-    check(topk(zeros(0), 0).indices, {int64, 0});
+    check(top_k(zeros({0, 4}), 2).values, {float64, {0, 2}});
+    check(top_k(zeros(0), 0).indices, {int64, 0});
 }
 
-TEST_CASE("topk of a long axis is the start of the stable order", "[sorting][large][sampled]") {
+TEST_CASE("top_k of a long axis is the start of the stable order", "[sorting][large][sampled]") {
     Random random(4);
     // Whole groups of NaN come before the first number, and the best comes after the last group.
     Table late = filled(float32, {1, 5001}, nan);
@@ -187,28 +171,29 @@ TEST_CASE("topk of a long axis is the start of the stable order", "[sorting][lar
                                     random_table(random, int8, {3, 1500, 2}, Values::Spread),
                                     random_table(random, uint64, {70, 65}, Values::Edges),
                                     random_table(random, bool_, {1, 4100}, Values::Small)};
-    for (const Table& x : thinned(tables, "long topk")) {
+    for (const Table& x : thinned(tables, "long top_k")) {
         const Array actual = upload(x);
-        for (const bool largest : thinned<bool>({true, false}, "long topk")) {
+        for (const bool largest : thinned<bool>({true, false}, "long top_k")) {
             const Table order = order_of(x, 1, largest);
-            for (const int k : thinned<int>({1, 2, 7, 47}, "long topk")) {
-                check(topk(actual, k, 1, {.largest = largest}).indices,
-                      at(order, {slice(), slice(k)}), words(x.dtype, k, largest));
+            for (const int k : thinned<int>({1, 2, 7, 47}, "long top_k")) {
+                check(
+                    top_k(actual, k, 1, {.mode = largest ? TopKMode::Largest : TopKMode::Smallest})
+                        .indices,
+                    at(order, {slice(), slice(k)}), words(x.dtype, k, largest));
             }
         }
     }
 }
 
 TEST_CASE("a bad axis or count for sorting is an error", "[sorting]") {
-    constexpr StatusCode out_of_range = StatusCode::OutOfRange;
     const Array x = zeros({2, 3});
-    check_error(out_of_range, {"sort", "axis 2", "2 axes"}, [&] { sort(x, 2); });
-    check_error(out_of_range, {"argsort", "axis -3", "2 axes"}, [&] { argsort(x, -3); });
-    check_error(out_of_range, {"sort", "axis -1"}, [] { sort(asarray(7)); });
-    check_error(out_of_range, {"topk", "axis 2"}, [&] { topk(x, 1, 2); });
-    check_error(out_of_range, {"topk", "axis -1"}, [] { topk(asarray(7), 1); });
-    check_error(StatusCode::InvalidArgument, {"topk", "4", "3"}, [&] { topk(x, 4); });
-    check_error(StatusCode::InvalidArgument, {"topk", "-1"}, [&] { topk(x, -1); });
+    check_error(invalid_axis, {"sort", "axis 2", "2 axes"}, [&] { sort(x, 2); });
+    check_error(invalid_axis, {"argsort", "axis -3", "2 axes"}, [&] { argsort(x, -3); });
+    check_error(invalid_axis, {"sort", "axis -1"}, [] { sort(asarray(7)); });
+    check_error(invalid_axis, {"top_k", "axis 2"}, [&] { top_k(x, 1, 2); });
+    check_error(invalid_axis, {"top_k", "axis -1"}, [] { top_k(asarray(7), 1); });
+    check_error(StatusCode::InvalidArgument, {"top_k", "4", "3"}, [&] { top_k(x, 4); });
+    check_error(StatusCode::InvalidArgument, {"top_k", "-1"}, [&] { top_k(x, -1); });
     check_error(StatusCode::InvalidArgument, {"sort"}, [] { sort(Array()); });
 }
 

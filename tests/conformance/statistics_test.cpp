@@ -20,7 +20,6 @@ namespace {
 
 using enum QuantileMethod;
 
-constexpr StatusCode invalid = StatusCode::InvalidArgument;
 constexpr StatusCode wrong_type = StatusCode::InvalidType;
 constexpr Tolerance close{.any_zero = true, .epsilons = 2};
 
@@ -323,8 +322,8 @@ TEST_CASE("a quantile that cannot be found is an error", "[statistics]") {
     check_error(invalid, {"nanquantile", "-0.25"}, [&] { nanquantile(x, {0.5, -0.25}); });
     check_error(invalid, {"quantile", "nan"}, [&] { quantile(x, static_cast<double>(nan)); });
     check_error(invalid, {"median"}, [&] { median(x, {0, -2}); });
-    check_error(StatusCode::OutOfRange, {"nanmedian", "axis 2"}, [&] { nanmedian(x, 2); });
-    check_error(StatusCode::OutOfRange, {"quantile", "axis -3"}, [&] { quantile(x, 0.5, -3); });
+    check_error(invalid_axis, {"nanmedian", "axis 2"}, [&] { nanmedian(x, 2); });
+    check_error(invalid_axis, {"quantile", "axis -3"}, [&] { quantile(x, 0.5, -3); });
     check_error(wrong_type, {"quantile", "complex64"}, [] { quantile(zeros(2, complex64), 0.5); });
     check_error(wrong_type, {"median", "complex64"}, [] { median(zeros(2, complex64)); });
 }

@@ -1,6 +1,6 @@
 #include "conformance/reference/checks.hpp"
 #include "conformance/reference/reductions.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>

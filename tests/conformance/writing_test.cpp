@@ -1,6 +1,6 @@
 #include "conformance/reference/checks.hpp"
-#include "conformance/reference/strict_session.hpp"
 #include "conformance/reference/trials.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -234,15 +234,14 @@ TEST_CASE("a loop of writes that each read the last needs no eval", "[writing]")
 }
 
 TEST_CASE("a write that is refused leaves the array as it was", "[writing]") {
-    constexpr StatusCode invalid = StatusCode::InvalidArgument;
     Array a = upload(counting(uint8, {2, 3}));
     check_error(invalid, {"(3,)", "(2,)"}, [&] { a.at(0) = ones(2, uint8); });
     check_error(invalid, {"(3,)", "(2, 3)"}, [&] { a.at(0) = a; });
     check_error(invalid, {"(3,)", "(2, 3)"}, [&] { a.at(0) += a; });
     check_error(invalid, {"(2, 3)", "(4, 2, 3)"}, [&] { a += ones({4, 2, 3}, uint8); });
     check_error(invalid, {"(2, 3)", "(1, 2, 3)"}, [&] { a += ones({1, 2, 3}, uint8); });
-    check_error(invalid, {"300", "uint8"}, [&] { a.at(0) = 300; });
-    check_error(invalid, {"-1", "uint8"}, [&] { a += -1; });
+    check_error(StatusCode::Overflow, {"300", "uint8"}, [&] { a.at(0) = 300; });
+    check_error(StatusCode::Overflow, {"-1", "uint8"}, [&] { a += -1; });
     check_error(invalid, {}, [&] { a.at(0) = Array(); });
     check_error(StatusCode::OutOfRange, {"(2, 3)"}, [&] { a.at(2) = 0; });
     check_error(StatusCode::InvalidType, {"float64", "uint8"}, [&] { a /= 2; });

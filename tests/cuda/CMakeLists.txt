@@ -32,6 +32,8 @@ add_executable(keel_cuda_test_application application.cpp)
 target_link_libraries(keel_cuda_test_application PRIVATE
   keel::keel Threads::Threads ${CMAKE_DL_LIBS})
 
+keel_optimise_lightly(keel_cuda_test_application)
+
 foreach(target IN ITEMS driver blas application)
   keel_cuda_test_code(keel_cuda_test_${target})
 endforeach()
@@ -102,6 +104,10 @@ keel_add_cuda_script(cuda/native native $<TARGET_FILE:keel_cuda_native_tests>)
 # An unknown error, a lack of memory, and an error that loses the device.
 foreach(code IN ITEMS 999 2 719)
   keel_add_cuda_script(cuda/initialization/${code} initialization in_process ${code})
+  set(job each_call $<TARGET_FILE:keel_driver_faults> ${code})
+  keel_add_cuda_script(cuda/each_call/${code} ${job} 7)
+  keel_add_cuda_script(cuda/each_call/${code}/full ${job} 1)
+  keel_mark_full(cuda/each_call/${code}/full)
 endforeach()
 keel_add_cuda_script(cuda/initialization/spawned initialization spawned 999)
 keel_add_cuda_script(cuda/programs programs $<TARGET_FILE:keel_example_kmeans>)

@@ -53,7 +53,7 @@ for failure in 'kernel 700 ILLEGAL_ADDRESS' 'kernel 719 LAUNCH_FAILED' \
     cause=$(grep -Eo "device lost \\(cuda:0\\): [A-Za-z_0-9]+ failed with CUDA_ERROR_$name" \
         <<<"$out" | head -n 1) || fail "the device is not said to be lost"
     for step in compute read matmul:NN; do
-        [[ $(grep "^$step: device error" <<<"$out") == *"$cause"* ]] ||
+        [[ $(grep "^$step: device lost" <<<"$out") == *"$cause"* ]] ||
             fail "$step did not fail with the first cause"
     done
     [[ $err == *"cuda:0: broken: "*"$cause"* ]] || fail "the new session does not give the cause"

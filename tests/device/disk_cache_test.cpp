@@ -2,6 +2,7 @@
 
 #include "session/surroundings.hpp"
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -24,14 +25,6 @@ namespace fs = std::filesystem;
 using testing::ScopedVariable;
 
 struct Folder {
-    Folder() { REQUIRE(mkdtemp(path.data()) != nullptr); }
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-
     std::vector<fs::path> files() const {
         return {fs::directory_iterator(path), fs::directory_iterator()};
     }
@@ -49,7 +42,8 @@ struct Folder {
         }
     }
 
-    std::string path = fs::temp_directory_path() / "keel-cache-XXXXXX";
+    testing::TemporaryFolder temporary;
+    std::string path = temporary.path();
 };
 
 std::string read_file(const fs::path& path) {

@@ -13,7 +13,7 @@ namespace keel::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
-using Numbers = std::vector<std::complex<double>>;
+using Spectrum = std::vector<std::complex<double>>;
 
 Array noise(const Shape& shape, DType dtype, const Session& session) {
     const Array place = reshape(arange(shape[0] * shape[1], float64, session), shape);
@@ -22,7 +22,7 @@ Array noise(const Shape& shape, DType dtype, const Session& session) {
     return eval(astype(is_real ? part : make_complex(part, cos(place * place * 3)), dtype));
 }
 
-Numbers numbers(const Array& x) {
+Spectrum numbers(const Array& x) {
     return astype(x, complex128).to_vector<std::complex<double>>();
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("a device with the kernel gets it unlowered, unless it lacks the preci
     const Stats stats = meter([&] { spectrum = fft::fft(z); });
     CHECK(stats.launches == 1);
     CHECK(stats.transfers == 0);
-    const Numbers expected{11, {-2, 3}, -3, {-2, -3}};
+    const Spectrum expected{11, {-2, 3}, -3, {-2, -3}};
     CHECK(numbers(spectrum) == expected);
     CHECK(numbers(fft::fft(astype(z, complex128))) == expected);
     REQUIRE_FALSE(offered.empty());

@@ -16,7 +16,7 @@ using Catch::Matchers::ContainsSubstring;
 using Numbers = std::vector<std::complex<float>>;
 using kernels::Kernel;
 
-Array job(const Session& session) {
+Array every_kind(const Session& session) {
     const Session::Scope scope(session);
     const Array order = argsort(asarray({3.0F, 1.0F, 2.0F}, float16));  // 1 2 0
     const Array sums = cumulative_sum(arange(1, 4, bfloat16));          // 1 3 6
@@ -26,7 +26,7 @@ Array job(const Session& session) {
     return z;
 }
 
-Numbers expected() {
+Numbers every_kind_result() {
     return {{13, 33}, {6, 1}, {3, 19}};
 }
 
@@ -40,7 +40,8 @@ TEST_CASE("a device sees neither halves nor complex numbers") {
         }
         return true;
     }});
-    CHECK(job(session_on(gpu, {.strict = true})).to_vector<std::complex<float>>() == expected());
+    CHECK(every_kind(session_on(gpu, {.strict = true})).to_vector<std::complex<float>>() ==
+          every_kind_result());
     CHECK(kernels > 4);
     CHECK(unlowered == 0);
     CHECK(gpu->violations == 0);
@@ -56,7 +57,7 @@ TEST_CASE("a device of the first level is never asked about later kernels, which
                                              return true;
                                          }});
     const Session session = session_on(gpu);
-    CHECK(job(session).to_vector<std::complex<float>>() == expected());
+    CHECK(every_kind(session).to_vector<std::complex<float>>() == every_kind_result());
     CHECK(session.stats().fallbacks >= 3);
     CHECK(later == 0);
 }
@@ -64,7 +65,7 @@ TEST_CASE("a device of the first level is never asked about later kernels, which
 TEST_CASE("a complex output that falls back keeps both parts and the gaps between elements") {
     const auto gpu = SimulatedGpu::make(
         {.supports = [](const Kernel& kernel) { return !uses_dtype(kernel, float32); }});
-    CHECK(job(session_on(gpu)).to_vector<std::complex<float>>() == expected());
+    CHECK(every_kind(session_on(gpu)).to_vector<std::complex<float>>() == every_kind_result());
 }
 
 TEST_CASE("complex128 falls back where there is no float64, and complex64 does not") {
@@ -81,7 +82,7 @@ TEST_CASE("after any one call fails, a scatter is still applied exactly once") {
     int failures = 0;
     for (bool failed = true; failed; ++failures) {
         const auto gpu = SimulatedGpu::make();
-        const Array result = job(session_on(gpu));
+        const Array result = every_kind(session_on(gpu));
         int calls = 0;
         gpu->on_call = [&](const std::string&) {
             return calls++ == failures ? Status(StatusCode::DeviceError, "planted") : Status();
@@ -93,7 +94,7 @@ TEST_CASE("after any one call fails, a scatter is still applied exactly once") {
             CHECK_THAT(error.what(), ContainsSubstring("planted"));
         }
         gpu->on_call = [](const std::string&) { return Status(); };
-        CHECK(result.to_vector<std::complex<float>>() == expected());
+        CHECK(result.to_vector<std::complex<float>>() == every_kind_result());
     }
     CHECK(failures > 10);
 }

@@ -101,7 +101,7 @@ TEST_CASE("writes of any box keep all that lies around it, in the array and in i
 
 TEST_CASE("padding fills only the margins") {
     const Meter meter;
-    const Array padded = pad(ramp({20, 30}), 1, {.value = 7});
+    const Array padded = pad(ramp({20, 30}), 1, {.constant_values = 7});
     const Profiler profiler;
     eval(padded);
     std::int64_t written = 0;

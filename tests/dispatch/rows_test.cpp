@@ -13,9 +13,9 @@ namespace keel::testing {
 namespace {
 
 // Few enough points that no number of processors makes the CPU prefer separate kernels.
-constexpr std::int64_t side = 128;
-constexpr std::int64_t column_bytes = side * 4;
-constexpr std::int64_t matrix_bytes = side * column_bytes;
+constexpr std::int64_t row_length = 128;
+constexpr std::int64_t column_bytes = row_length * 4;
+constexpr std::int64_t all_rows_bytes = row_length * column_bytes;
 constexpr ReduceOptions kept{.keepdims = true};
 
 Array softmax(const Array& x) {
@@ -30,7 +30,7 @@ Array layer_norm(const Array& x) {
 TEST_CASE("a reduction and what uses it are one kernel, which stores only the result") {
     const Meter meter;
     for (const DType dtype : {float32, float64, float16}) {
-        const Array x = eval(astype(ramp({side, side}) / side, dtype));
+        const Array x = eval(astype(ramp({row_length, row_length}) / row_length, dtype));
         const std::vector<Array> formulas{
             softmax(x),
             softmax(tanh(x) * 3),
@@ -54,27 +54,28 @@ TEST_CASE("a reduction and what uses it are one kernel, which stores only the re
 
 TEST_CASE("results for each row are stored along, if they are asked for or still held") {
     const Meter meter;
-    const Array x = ramp({side, side});
+    const Array x = ramp({row_length, row_length});
     const Array centre = mean(x, 1);
     const Array spread = std(x, 1);
     const Array scaled = (x - centre(slice(), newaxis)) / spread(slice(), newaxis);
     const Stats work = meter([&] { eval(scaled, centre); });
     CHECK(work.launches == 1);
-    CHECK(work.bytes_allocated == matrix_bytes + 2 * column_bytes);
+    CHECK(work.bytes_allocated == all_rows_bytes + 2 * column_bytes);
     CHECK(explain(spread) == "nothing to run\n");
 }
 
 TEST_CASE("a costly value that a Rows kernel did not store is stored when it is needed again") {
     const Meter meter;
-    const Array e = exp(-ramp({side, side}));
-    CHECK(meter([&] { eval(e / sum(e, 1)(slice(), newaxis)); }).bytes_allocated < 2 * matrix_bytes);
+    const Array e = exp(-ramp({row_length, row_length}));
+    CHECK(meter([&] { eval(e / sum(e, 1)(slice(), newaxis)); }).bytes_allocated <
+          2 * all_rows_bytes);
     CHECK(meter.launches(e / max(e, 1, kept)) == 1);
     CHECK(explain(e) == "nothing to run\n");
 }
 
 TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair") {
     const Meter meter;
-    const Array mass = ramp({side});
+    const Array mass = ramp({row_length});
     std::vector<Array> state;
     const auto check_the_work = [&] {
         const Stats work = meter([&] { eval(state); });
@@ -85,13 +86,13 @@ TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair
         {
             std::array<Array, 3> apart;
             for (Array& along : apart) {
-                state.push_back(ramp({side}));
+                state.push_back(ramp({row_length}));
                 along = state.back() - state.back()(slice(), newaxis);
             }
             const Array r = sqrt(square(apart[0]) + square(apart[1]) + square(apart[2]) + 0.1);
             const Array weight = mass / (r * r * r);
             for (std::size_t i = 0; i < apart.size(); ++i) {
-                state.push_back(ramp({side}) + 0.01 * sum(apart[i] * weight, 1));
+                state.push_back(ramp({row_length}) + 0.01 * sum(apart[i] * weight, 1));
                 state[i] += 0.01 * state.back();
             }
         }
@@ -99,22 +100,23 @@ TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair
     }
     SECTION("with an axis of coordinates") {
         {
-            const Array place = ramp({side, 3});
+            const Array place = ramp({row_length, 3});
             const Array apart = place - place(slice(), newaxis);
             const Array r = sqrt(sum(apart * apart, -1) + 0.1);
             const Array weight = mass / (r * r * r);
             const Array velocity =
-                ramp({side, 3}) + 0.01 * sum(apart * weight(ellipsis, newaxis), 1);
+                ramp({row_length, 3}) + 0.01 * sum(apart * weight(ellipsis, newaxis), 1);
             state = {place + 0.01 * velocity, velocity};
         }
         check_the_work();
     }
     SECTION("with that axis first") {
         {
-            const Array place = ramp({3, side});
+            const Array place = ramp({3, row_length});
             const Array apart = place(slice(), newaxis) - place(ellipsis, newaxis);
             const Array r = sqrt(sum(apart * apart, 0) + 0.1);
-            const Array velocity = ramp({3, side}) + 0.01 * sum(apart * (mass / (r * r * r)), 2);
+            const Array velocity =
+                ramp({3, row_length}) + 0.01 * sum(apart * (mass / (r * r * r)), 2);
             state = {place + 0.01 * velocity, velocity};
         }
         check_the_work();
@@ -123,7 +125,7 @@ TEST_CASE("a step of many bodies is one kernel, and stores nothing for each pair
 
 TEST_CASE("rows are not merged where that would not pay") {
     const Meter meter;
-    const Array x = ramp({side, side});
+    const Array x = ramp({row_length, row_length});
     CHECK(meter.launches(x - mean(x, 0)) == 2);
     CHECK(meter.launches(x - mean(x, 1)) == 2);
     CHECK(meter.launches(transpose(x) - mean(transpose(x), 1, kept)) == 2);
@@ -132,10 +134,10 @@ TEST_CASE("rows are not merged where that would not pay") {
 
 TEST_CASE("a running total of reductions holds the operand of only one at a time") {
     const Meter meter;
-    const Array x = ramp({side, side});
-    Array total = zeros({side}, float32);
+    const Array x = ramp({row_length, row_length});
+    Array total = zeros({row_length}, float32);
     for (int i = 0; i < 8; ++i) total += sum(cumulative_sum(x + i, 0), 1);
-    CHECK(meter([&] { eval(total); }).peak_bytes < 2 * matrix_bytes);
+    CHECK(meter([&] { eval(total); }).peak_bytes < 2 * all_rows_bytes);
 }
 
 TEST_CASE("rows whose number and length change compile nothing after warm-up") {

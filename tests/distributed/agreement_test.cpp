@@ -99,9 +99,9 @@ TEST_CASE_METHOD(Dispute, "one rank's bad argument is every rank's error", "[qui
     check_failure(InvalidArgument, "empty handle", [&] { scatter(nothing, group, 0, {last}); });
     check_failure(OutOfRange, "the root is -1", [&] { gather(x, group, 0, {is_odd ? -1 : 0}); });
     check_failure(OutOfRange, "the root is 9", [&] { broadcast(x, group, {is_odd ? 9 : 0}); });
-    check_failure(OutOfRange, "axis 2 is out of range for shape (3, 4)",
+    check_failure(InvalidAxis, "axis 2 is out of range for shape (3, 4)",
                   [&] { reduce_scatter(x, group, is_odd ? 2 : 0); });
-    check_failure(OutOfRange, "axis -3", [&] { scatter(x, group, -3, {last}); });
+    check_failure(InvalidAxis, "axis -3", [&] { scatter(x, group, -3, {last}); });
     check_failure(InvalidType, "max does not take complex64",
                   [&] { all_reduce(is_odd ? astype(x, complex64) : x, group, {Reduction::Max}); });
     check_failure(InvalidArgument, "77 is no Reduction",

@@ -195,7 +195,7 @@ struct Caller {
         KEEL_CALL(broadcast_to(x, {2, 4}));
         KEEL_CALL(broadcast_arrays({x, x}));
         KEEL_CALL(broadcast_shapes({x.shape(), x.shape()}));
-        KEEL_CALL(sliding_window(x, {2}));
+        KEEL_CALL(sliding_window_view(x, {2}));
         KEEL_CALL(split(x, 2));
         KEEL_CALL(unstack(m));
         KEEL_CALL(concat({x, x}));
@@ -225,7 +225,7 @@ struct Caller {
     void call_sorting() {
         KEEL_CALL(sort(x));
         KEEL_CALL(argsort(x));
-        KEEL_CALL(topk(x, 2));
+        KEEL_CALL(top_k(x, 2));
         KEEL_CALL(searchsorted(x, x));
         KEEL_CALL(isin(x, x));
         KEEL_CALL(nonzero(x));

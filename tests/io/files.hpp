@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <keel/keel.hpp>
 
@@ -33,18 +34,10 @@ inline constexpr std::array all_dtypes{bool_,   int8,    int16,    int32,     in
 /// A temporary folder. Its functions take the name of a file in it, and have a default one.
 class Folder {
 public:
-    explicit Folder(std::string usual = "a.npy") : usual_(std::move(usual)) {
-        REQUIRE(mkdtemp(path_.data()) != nullptr);
-    }
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
+    explicit Folder(std::string usual = "a.npy") : usual_(std::move(usual)) {}
 
     std::string file() const { return file(usual_); }
-    std::string file(const std::string& name) const { return path_ + "/" + name; }
+    std::string file(const std::string& name) const { return folder_.path() / name; }
 
     std::string holding(const std::string& bytes) const { return holding(bytes, usual_); }
     std::string holding(const std::string& bytes, const std::string& name) const {
@@ -55,13 +48,13 @@ public:
 
     std::set<std::string> entries() const {
         std::set<std::string> names;
-        for (const auto& entry : fs::directory_iterator(path_))
+        for (const auto& entry : fs::directory_iterator(folder_.path()))
             names.insert(entry.path().filename());
         return names;
     }
 
 private:
-    std::string path_ = fs::temp_directory_path() / "keel-XXXXXX";
+    testing::TemporaryFolder folder_;
     std::string usual_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <keel/io.hpp>
 
@@ -18,16 +19,9 @@ namespace keel::tables {
 /// A file in a folder of its own, which goes with it.
 class TextFile {
 public:
-    explicit TextFile(std::string_view bytes = "", const std::string& name = "x.csv") {
-        REQUIRE(mkdtemp(folder_.data()) != nullptr);
-        path_ = folder_ + "/" + name;
+    explicit TextFile(std::string_view bytes = "", const std::string& name = "x.csv")
+        : path_(folder_.path() / name) {
         std::ofstream(path_, std::ios::binary) << bytes;
-    }
-    TextFile(const TextFile&) = delete;
-    TextFile& operator=(const TextFile&) = delete;
-    ~TextFile() {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder_, ignored);
     }
 
     const std::string& path() const noexcept { return path_; }
@@ -38,7 +32,7 @@ public:
     }
 
 private:
-    std::string folder_ = std::filesystem::temp_directory_path() / "keel-XXXXXX";
+    testing::TemporaryFolder folder_;
     std::string path_;
 };
 

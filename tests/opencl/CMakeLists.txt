@@ -10,6 +10,7 @@ set_target_properties(keel_opencl_test_driver PROPERTIES CXX_VISIBILITY_PRESET h
 
 add_executable(keel_opencl_application application.cpp)
 keel_target(keel_opencl_application)
+keel_optimise_lightly(keel_opencl_application)
 target_link_libraries(keel_opencl_application PRIVATE keel::keel Threads::Threads)
 
 set_target_properties(keel_opencl_test_driver keel_opencl_application PROPERTIES
@@ -64,6 +65,11 @@ endforeach()
 foreach(topic IN ITEMS finding crashes limits kernel_cache clblast threads)
   keel_add_opencl_script(opencl/${topic} opencl/${topic}.sh ${programs})
 endforeach()
+keel_add_opencl_script(opencl/each_call opencl/each_call.sh ${programs}
+  $<TARGET_FILE:keel_driver_faults> 13)
+keel_add_opencl_script(opencl/each_call/full opencl/each_call.sh ${programs}
+  $<TARGET_FILE:keel_driver_faults> 1)
+keel_mark_full(opencl/each_call/full)
 if(TARGET keel_example_own_kernel)
   add_dependencies(keel_test_programs keel_example_own_kernel)
   keel_add_opencl_script(examples/own_kernel opencl/own_kernel.sh

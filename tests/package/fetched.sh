@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: fetched.sh CMAKE COMPILER configure|build
 #
-# The parent project sets no build type, and compiles with -ffast-math.
+# The parent project sets no build type, and compiles with -ffast-math. It leaves out all that is
+# optional, and compiles each file apart, which shows that none leans on its neighbour's includes.
 # shellcheck source=tests/support/checks.sh
 source "$(dirname "$0")/../support/checks.sh"
 # shellcheck source=tests/package/first_program.sh
@@ -24,7 +25,8 @@ cp -r "$source_folder/tests/package/fetched" "$scratch/app"
 cp "$source_folder/examples/first_program.cpp" "$scratch/app"
 cd "$scratch/app"
 expect_exit 0 "$cmake" -S . -B build -G Ninja -DCMAKE_CXX_COMPILER="$compiler" \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DURL="file://$scratch/keel"
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DURL="file://$scratch/keel" -DKEEL_UNITY_BATCH=1 \
+    -DKEEL_BUILD_{CUDA,OPENCL,DISTRIBUTED}=OFF
 expect_no_err
 
 behaviour "the parent's build type stays unset"

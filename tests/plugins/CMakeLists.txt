@@ -23,8 +23,7 @@ keel_add_script(plugins/threads plugins/threads.sh $<TARGET_FILE:keel_plugin_hos
 keel_add_script(plugins/slow_driver plugins/slow_driver.sh ${files})
 keel_mark_full(plugins/slow_driver)
 
-string(REGEX MATCH "-fsanitize" sanitizer "${CMAKE_CXX_FLAGS}")
-set(build $<IF:$<BOOL:${sanitizer}>,sanitized,plain>)
+set(build $<IF:$<BOOL:${KEEL_SANITIZED}>,sanitized,plain>)
 keel_add_script(plugins/fork_and_exit/mock plugins/fork_and_exit.sh ${files} mock ${build})
 if(TARGET keel_plugin_opencl)
   keel_add_script(plugins/fork_and_exit/pocl plugins/fork_and_exit.sh ${files} pocl ${build})

@@ -1,6 +1,7 @@
 #include "base/host.hpp"
 #include "session/surroundings.hpp"
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <keel/keel.hpp>
 
@@ -81,8 +82,8 @@ TEST_CASE("an option set in code wins over the environment, and an empty variabl
 TEST_CASE("the tightest CPU quota of a container bounds the threads, rounded up") {
     namespace fs = std::filesystem;
     using Files = std::map<std::string, std::string>;
-    std::string root = fs::temp_directory_path() / "keel-quota-XXXXXX";
-    REQUIRE(mkdtemp(root.data()) != nullptr);
+    const TemporaryFolder temporary;
+    const std::string root = temporary.path();
     const auto threads_with = [&](const std::string& groups, const Files& quotas) {
         const auto write = [&](const fs::path& file, const std::string& text) {
             fs::create_directories(file.parent_path());
@@ -114,7 +115,6 @@ TEST_CASE("the tightest CPU quota of a container bounds the threads, rounded up"
     CHECK(version_1("cpu,cpuacct", "100000") == 1);
     CHECK(version_1("cpu,cpuacct", "-1") == cores);
     CHECK(version_1("cpuset", "100000") == cores);
-    fs::remove(root);
 }
 
 TEST_CASE("creation functions use the innermost scope of their own thread") {

@@ -64,7 +64,7 @@ refuses backends/cuda/a.cpp '"backends/cpu/x.hpp"' "may include a backend"
 behaviour "one file names the backends, and one file names oneTBB"
 allows runtime/session/backends.cpp '"backends/cpu/x.hpp"'
 refuses runtime/session/a.cpp '"backends/cpu/x.hpp"' "may include a backend"
-allows backends/cpu/thread_pool.cpp '<oneapi/tbb/task_arena.h>'
+allows backends/cpu/helper_threads.cpp '<oneapi/tbb/task_arena.h>'
 refuses backends/cpu/a.cpp '<tbb/task_arena.h>' "may include oneTBB"
 
 behaviour "libkeel knows neither MPI nor the library that is built on it"

@@ -47,6 +47,25 @@ sed -i 's/VariableCase: lower_case/VariableCase: UPPER_CASE/' .clang-tidy
 expect_exit 1 tools/tidy.sh .
 expect_out 'answer'
 
+behaviour "files that are compiled together are checked together, by the analyser too"
+enter_united_clone() {
+    enter_clone
+    mkdir -p build/Unity
+    echo 'inline int half(int n) { return n / 2; }' >kernels/b.cpp
+    printf '#include "%s"\n' "$PWD"/kernels/{a,b}.cpp >build/Unity/unit.cxx
+    sed -i 's|kernels/a\.cpp|build/Unity/unit.cxx|g' compile_commands.json
+}
+enter_united_clone
+expect_exit 0 tools/tidy.sh .
+expect_err ' 2 from kernels/a\.cpp'
+enter_united_clone
+expect_exit 0 tools/tidy.sh .
+expect_no_err
+echo 'inline int BadName(int n) { const int none = 0; return n / none; }' >>kernels/b.cpp
+expect_exit 1 tools/tidy.sh . kernels/b.cpp
+expect_out 'b\.cpp.*identifier-naming'
+expect_out 'b\.cpp.*clang-analyzer-core.DivideZero'
+
 behaviour "a source file that no target compiles is an error"
 enter_clone
 touch kernels/forgotten.cpp

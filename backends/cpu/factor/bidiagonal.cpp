@@ -22,10 +22,10 @@ private:
 };
 
 // The rows from `first` to `last`, both included, which no zero above the diagonal separates.
-class Stretch {
+class BidiagonalStretch {
 public:
-    Stretch(std::span<double> diagonal, std::span<double> above, std::int64_t last, Rotatable& left,
-            Rotatable& right) noexcept
+    BidiagonalStretch(std::span<double> diagonal, std::span<double> above, std::int64_t last,
+                      Rotatable& left, Rotatable& right) noexcept
         : d_(diagonal), e_(above), left_(left), right_(right), first_(last), last_(last) {
         size_ = std::abs(d_[last]);
         while (first_ > 0 && e_[first_ - 1] != 0) {
@@ -153,7 +153,8 @@ bool diagonalise_bidiagonal(std::span<double> diagonal, std::span<double> above,
     for (std::int64_t last = std::ssize(above); last > 0;) {
         if (above[last - 1] == 0) {
             --last;
-        } else if (Stretch stretch(diagonal, above, last, left, right); !stretch.split()) {
+        } else if (BidiagonalStretch stretch(diagonal, above, last, left, right);
+                   !stretch.split()) {
             if (--sweeps_left < 0) return false;
             stretch.sweep();
         }

@@ -45,7 +45,7 @@ Status describe(Finding finding, std::int64_t batch) {
     const std::string matrix =
         batch == 1 ? "the matrix" : fmt::format("matrix {} of the stack", finding.place);
     const auto refusal = [&](std::string_view cause, const char* hint) {
-        return Status(StatusCode::InvalidArgument, fmt::format("{} {}", matrix, cause), hint);
+        return Status(StatusCode::NumericalError, fmt::format("{} {}", matrix, cause), hint);
     };
     switch (finding.outcome) {
         case Outcome::Done: return {};
@@ -63,7 +63,7 @@ Status describe(Finding finding, std::int64_t batch) {
         case Outcome::NotConverged: return refusal("makes an iteration fail to converge", "");
         case Outcome::OutOfMemory: break;
     }
-    return failure(StatusCode::OutOfMemory, "out of host memory while factorising {}", matrix);
+    return failure(StatusCode::OutOfMemory, "no host memory while factorising {}", matrix);
 }
 
 // How many matrices make a task: enough to be worth waking a thread for.

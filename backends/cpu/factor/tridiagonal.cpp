@@ -8,9 +8,10 @@ namespace keel::cpu::factor {
 namespace {
 
 // The rows from `first` to `last`, both included, which no zero beside the diagonal separates.
-class Stretch {
+class TridiagonalStretch {
 public:
-    Stretch(std::span<double> diagonal, std::span<double> beside, std::int64_t last) noexcept
+    TridiagonalStretch(std::span<double> diagonal, std::span<double> beside,
+                       std::int64_t last) noexcept
         : d_(diagonal), e_(beside), first_(last), last_(last), size_(std::abs(diagonal[last])) {
         while (first_ > 0 && e_[first_ - 1] != 0) {
             --first_;
@@ -79,7 +80,7 @@ bool diagonalise_tridiagonal(std::span<double> diagonal, std::span<double> besid
     for (std::int64_t last = std::ssize(beside); last > 0;) {
         if (beside[last - 1] == 0) {
             --last;
-        } else if (Stretch stretch(diagonal, beside, last); !stretch.split()) {
+        } else if (TridiagonalStretch stretch(diagonal, beside, last); !stretch.split()) {
             if (--sweeps_left < 0) return false;
             stretch.sweep(vectors);
         }

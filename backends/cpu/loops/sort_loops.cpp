@@ -230,12 +230,13 @@ void sort_rows(Key* keys, std::int64_t rows, std::int64_t length) noexcept {
 }
 
 template <typename Key>
-constexpr SortLoops<Key> loops_for{sort_rows<Key>, range<Key>, pivot<Key>, partition<Key>};
+constexpr SortLoops<Key> sort_loops_for{sort_rows<Key>, range<Key>, pivot<Key>, partition<Key>};
 
 }  // namespace
 
 const SortLoopsByWidth& find_sort_loops() noexcept {
-    static constexpr SortLoopsByWidth loops{loops_for<std::uint32_t>, loops_for<std::uint64_t>};
+    static constexpr SortLoopsByWidth loops{sort_loops_for<std::uint32_t>,
+                                            sort_loops_for<std::uint64_t>};
     return loops;
 }
 

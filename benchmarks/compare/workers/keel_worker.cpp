@@ -77,7 +77,7 @@ Array scatter_add(In in) {
 }
 
 std::array<Array, 2> greatest(In in) {
-    const auto [values, indices] = topk(in[0], in("k"));
+    const auto [values, indices] = top_k(in[0], in("k"));
     return {values, indices};
 }
 

@@ -128,7 +128,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "scatter_add": scatter_add,
     "sort": keel.sort,
     "argsort": keel.argsort,
-    "topk": lambda x, k: keel.topk(x, k),
+    "topk": lambda x, k: keel.top_k(x, k),
     "matmul": matmul,
     "fft": keel.fft.fft,
     "rfft": keel.fft.rfft,

@@ -11,7 +11,7 @@ from .calling import tested
 # These take no part in a formula of NumPy's. They have tests of their own, beside this folder.
 WITHOUT_VALUES = {
     *("load", "save", "load_table", "save_table", "borrow", "eval_into"),
-    *("eval", "explain", "devices", "default_device", "set_default_device"),
+    *("eval", "explain", "list_devices", "default_device", "set_default_device"),
     *("set_log_level", "set_log_sink", "chrome_trace"),
     *("grad", "value_and_grad", "vjp", "stop_gradient"),
 }

@@ -182,5 +182,5 @@ def test_put_along_axis(draw, f):
     indices = indices_along(draw, x, axis)
     places = np.take_along_axis(places_of(x, ...), indices.numpy, axis)
     values = values_for(draw, x.dtype, places.shape)
-    assert_same(f(x, indices, values, **options), written(x, places, values))
-    assert_same(x.keel, x.numpy)
+    assert f(x, indices, values, **options) is None
+    assert_same(x.keel, written(x, places, values))

@@ -92,8 +92,8 @@ def test_broadcast_shapes(draw, f):
     assert f(*shapes) == np.broadcast_shapes(*shapes)
 
 
-@examples_of("sliding_window")
-def test_sliding_window(draw, f):
+@examples_of("sliding_window_view")
+def test_sliding_window_view(draw, f):
     x = draw.array(ALL, draw.shape(1, 3, least=1, most=20_000))
     axes = draw.one_of(None, draw.axis_tuple(x.ndim, 1))
     window = tuple(draw.integer(1, min(4, x.shape[axis])) for axis in axes or range(x.ndim))
@@ -178,7 +178,7 @@ def test_pad(draw, f):
     if is_constant and draw.flag():
         value = draw.number(x.dtype)
         expected = np.pad(x.numpy, widths, constant_values=np.array(value).astype(x.dtype))
-        assert_same(f(x, widths, value=value, **options), expected)
+        assert_same(f(x, widths, constant_values=value, **options), expected)
     else:
         f.agrees(x, widths, **options)
 

@@ -80,15 +80,15 @@ def test_uniform(draw, f):
 @examples_of("random.normal")
 def test_normal(draw, f):
     key, shape = any_key(draw), draw.shape(most=100_000)
-    options = draw.options(dtype=FLOATS, mean=[-2.0, 100.0], stddev=[0.25, 3.0, 0.0])
+    options = draw.options(dtype=FLOATS, loc=[-2.0, 100.0], scale=[0.25, 3.0, 0.0])
     dtype = options.get("dtype", np.dtype("float64"))
-    mean, stddev = options.get("mean", 0), options.get("stddev", 1)
+    loc, scale = options.get("loc", 0), options.get("scale", 1)
     u, v = (extended(unit_floats(key, shape, widened(dtype), start)) for start in (0, FAR))
-    radius = stddev * np.sqrt(-2 * np.log(1 - u))
-    exact = mean + radius * np.cos(2 * np.acos(np.longdouble(-1)) * v)
+    radius = scale * np.sqrt(-2 * np.log(1 - u))
+    exact = loc + radius * np.cos(2 * np.acos(np.longdouble(-1)) * v)
     # 2π for the angle, 4 for the cosine, 2 for the root of the logarithm, and the roundings.
     assert_within(
-        f(key, shape, **options), dtype, exact, eps(widened(dtype)) * (15 * radius + abs(mean))
+        f(key, shape, **options), dtype, exact, eps(widened(dtype)) * (15 * radius + abs(loc))
     )
 
 

@@ -40,13 +40,15 @@ def test_sorts(draw, f):
     assert_same(f(x, **options), np.take_along_axis(x.numpy, order, axis))
 
 
-@examples_of("topk")
-def test_topk(draw, f):
+@examples_of("top_k")
+def test_top_k(draw, f):
     x = draw.array(ALL, draw.shape(1), ordered)
-    options = draw.options(axis=[draw.axis(x.ndim)], largest=[False, True])
+    options = draw.options(axis=[draw.axis(x.ndim)], mode=["smallest", "largest"])
     axis = options.get("axis", -1)
     k = draw.integer(0, x.shape[axis])
-    order = stable_order(comparable(x), axis, options.get("largest", True)).take(range(k), axis)
+    order = stable_order(comparable(x), axis, options.get("mode") != "smallest").take(
+        range(k), axis
+    )
     result = f(x, k, **options)
     assert_same([result.values, result.indices], [np.take_along_axis(x.numpy, order, axis), order])
 

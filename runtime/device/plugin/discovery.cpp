@@ -2,6 +2,7 @@
 
 #include "base/environment.hpp"
 #include "base/failure.hpp"
+#include "base/folder.hpp"
 #include "base/host.hpp"
 #include "base/try.hpp"
 
@@ -43,13 +44,11 @@ Result<std::vector<std::string>> search_path() {
 void add_new_names(const std::string& folder, std::vector<PluginFile>& plugins) {
     std::error_code error;
     const bool beside_library = fs::equivalent(folder, plugin_folder(), error);
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-        const std::string file = entry->path().filename();
+    for (const std::string& file : names_in_folder(folder)) {
         if (!file.starts_with(prefix) || !file.ends_with(suffix)) continue;
         std::string name = file.substr(prefix.size(), file.size() - prefix.size() - suffix.size());
         if (std::ranges::find(plugins, name, &PluginFile::name) == plugins.end()) {
-            plugins.push_back({std::move(name), entry->path(), beside_library});
+            plugins.push_back({std::move(name), in_folder(folder, file), beside_library});
         }
     }
 }

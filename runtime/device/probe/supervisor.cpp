@@ -1,6 +1,7 @@
 #include "device/probe/supervisor.hpp"
 
 #include "base/environment.hpp"
+#include "base/folder.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -12,7 +13,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <initializer_list>
 #include <optional>
 #include <system_error>
@@ -37,14 +37,8 @@ void write_all(int descriptor, std::string_view bytes) noexcept {
 }
 
 void close_inherited_descriptors() {
-    namespace fs = std::filesystem;
-    std::vector<int> descriptors;
-    std::error_code error;
-    for (fs::directory_iterator entry("/proc/self/fd", error);
-         !error && entry != fs::directory_iterator(); entry.increment(error)) {
-        descriptors.push_back(parse_count(entry->path().filename().string()).value_or(0));
-    }
-    for (const int descriptor : descriptors) {
+    for (const std::string& name : names_in_folder("/proc/self/fd")) {
+        const int descriptor = parse_count(name).value_or(0);
         if (descriptor > last_helper_descriptor) close(descriptor);
     }
 }

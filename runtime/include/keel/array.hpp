@@ -73,7 +73,7 @@ public:
     SliceWriter at(std::span<const Index> subscript) &;
 
     /// The same value in another session. Only a change of device copies it.
-    Array to(const Session& session) const;
+    Array to(OptionalSession session) const;
 
     /// The only element, converted to T as by astype(). T may be a std::complex, Float16 or
     /// BFloat16.

@@ -5,7 +5,7 @@
 
 namespace keel {
 
-/// What a device is. `auto` prefers the kinds in this order.
+/// What a device is.
 enum class DeviceKind : std::uint8_t { DiscreteGpu, IntegratedGpu, Accelerator, Cpu };
 
 /// What a backend knows about a device before opening it.

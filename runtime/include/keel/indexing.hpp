@@ -16,7 +16,9 @@ KEEL_API Array take(const Array& x, const Array& indices, OptionalAxis axis = {}
 /// same place along the others, over which the two broadcast. It undoes argsort() or argmax().
 KEEL_API Array take_along_axis(const Array& x, const Array& indices, Axis axis = -1);
 
-/// `x`, with `values` at the places that take_along_axis() would read.
-KEEL_API Array put_along_axis(const Array& x, const Array& indices, Operand values, Axis axis = -1);
+/// `x`, with `values` at the places that take_along_axis() would read. Unlike NumPy's, it
+/// leaves `x` as it is.
+[[nodiscard]] KEEL_API Array put_along_axis(const Array& x, const Array& indices, Operand values,
+                                            Axis axis = -1);
 
 }  // namespace keel

@@ -83,11 +83,11 @@ private:
 };
 
 /// A column of a table: its name in the header, or its number. A negative one counts from the end.
-struct Column {
+struct TableColumn {
     template <Integer T>
-    Column(T given) noexcept : number(static_cast<std::int64_t>(given)) {}
-    Column(std::string given) noexcept : name(std::move(given)) {}
-    Column(const char* given) : name(given) {}
+    TableColumn(T given) noexcept : number(static_cast<std::int64_t>(given)) {}
+    TableColumn(std::string given) noexcept : name(std::move(given)) {}
+    TableColumn(const char* given) : name(given) {}
 
     std::optional<std::string> name{};
     std::int64_t number = 0;
@@ -95,7 +95,7 @@ struct Column {
 
 /// What is left unset is worked out from the file, and is an error if that is ambiguous.
 struct LoadTableOptions {
-    std::vector<Column> columns{};  ///< In the order wanted; by default all.
+    std::vector<TableColumn> columns{};  ///< In the order wanted; by default all.
     DType dtype = float64;
     std::optional<char> delimiter{};           ///< ' ' stands for any run of spaces and tabs.
     std::optional<char> decimal{};             ///< '.' or ','.

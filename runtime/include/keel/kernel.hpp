@@ -168,7 +168,8 @@ enum class KernelKind : std::uint8_t {
     /// differ only along the last Arguments::reduced_rank axes. A PerRow output gets a result that
     /// is the same all along a row. The outputs share no memory with an input.
     Rows,
-    /// One of the last four Routines on each of a stack of rows, without scaling, in single or
+    /// A Fourier transform among the Routines on each of a stack of rows, without scaling, in
+    /// single or
     /// double precision. The extents are (batch, n), where n is the length of the signal. Both
     /// operands are Indexed and hold their rows one after another.
     Fft,

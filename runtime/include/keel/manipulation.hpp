@@ -39,7 +39,7 @@ KEEL_API Array squeeze(const Array& x, const Axes& axes = {});
 KEEL_API Array flip(const Array& x, const Axes& axes = {});
 
 /// Every window of these sizes along these axes. The axes that run within a window come last.
-KEEL_API Array sliding_window(const Array& x, const Shape& window, const Axes& axes = {});
+KEEL_API Array sliding_window_view(const Array& x, const Shape& window, const Axes& axes = {});
 
 /// The slices along an axis, without that axis.
 KEEL_API std::vector<Array> unstack(const Array& x, Axis axis = 0);
@@ -87,7 +87,7 @@ enum class PadMode : std::uint8_t {
 
 struct PadOptions {
     PadMode mode = PadMode::Constant;
-    Scalar value = 0;
+    Scalar constant_values = 0;
 };
 
 /// There is one Padding for each axis, or one for all, as in `pad(x, {{1, 1}, {0, 2}})`.

@@ -23,7 +23,7 @@ KEEL_API Array dot(const Array& a, const Array& b);
 KEEL_API Array vecdot(const Array& a, const Array& b, Axis axis = -1);
 
 /// Sums products over the last `count` axes of `a` and the first `count` of `b`.
-KEEL_API Array tensordot(const Array& a, const Array& b, std::int64_t count = 2);
+KEEL_API Array tensordot(const Array& a, const Array& b, Count count = 2);
 /// Likewise over these pairs of axes.
 KEEL_API Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes);
 

@@ -31,7 +31,7 @@ private:
 /// A key that is independent of this one, and of those for other numbers, such as a loop's steps.
 KEEL_API Key fold_in(Key key, std::uint64_t number) noexcept;
 /// fold_in() of 0 to `count - 1`.
-KEEL_API std::vector<Key> split(Key key, std::int64_t count = 2);
+KEEL_API std::vector<Key> split(Key key, Count count = 2);
 
 struct UniformOptions {
     double low = 0;
@@ -43,8 +43,8 @@ KEEL_API Array uniform(Key key, const Shape& shape, std::optional<DType> dtype =
                        OptionalSession session = {}, const UniformOptions& options = {});
 
 struct NormalOptions {
-    double mean = 0;
-    double stddev = 1;
+    double loc = 0;    ///< The mean.
+    double scale = 1;  ///< The standard deviation.
 };
 
 /// Normally distributed floats, float64 by default.

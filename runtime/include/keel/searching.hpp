@@ -15,10 +15,10 @@ namespace keel {
 /// For each axis, the coordinates of the elements that are not zero, in row-major order.
 KEEL_API std::vector<Array> nonzero(const Array& x);
 
-enum class Side : std::uint8_t { Left, Right };
+enum class SearchSide : std::uint8_t { Left, Right };
 
 struct SearchOptions {
-    Side side = Side::Left;         ///< Which side of equal elements.
+    SearchSide side = SearchSide::Left;  ///< Which side of equal elements.
     std::optional<Array> sorter{};  ///< The positions that sort the array, if it is not sorted.
 };
 

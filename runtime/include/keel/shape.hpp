@@ -170,6 +170,33 @@ private:
 };
 
 /// One axis, or `{}` for that of the flattened array, as NumPy's `axis=None`.
-using OptionalAxis = std::optional<std::int64_t>;
+class OptionalAxis {
+public:
+    constexpr OptionalAxis() noexcept = default;
+    constexpr OptionalAxis(std::nullopt_t /*none*/) noexcept {}
+    constexpr OptionalAxis(Axis axis) noexcept : axis_(axis.value()) {}
+    template <Integer T>
+    constexpr OptionalAxis(T axis) noexcept : axis_(static_cast<std::int64_t>(axis)) {}
+    template <Integer T>
+    constexpr OptionalAxis(std::optional<T> axis) noexcept : axis_(axis) {}
+
+    constexpr std::optional<std::int64_t> value() const noexcept { return axis_; }
+
+private:
+    std::optional<std::int64_t> axis_;
+};
+
+/// A number of things, for a parameter that has a default. Unlike an integer it cannot be made from
+/// `{}`, which elsewhere asks for the default, and here would silently mean none.
+class Count {
+public:
+    template <Integer T>
+    constexpr Count(T count) noexcept : count_(static_cast<std::int64_t>(count)) {}
+
+    constexpr std::int64_t value() const noexcept { return count_; }
+
+private:
+    std::int64_t count_;
+};
 
 }  // namespace keel

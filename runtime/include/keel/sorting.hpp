@@ -13,8 +13,8 @@ namespace keel {
 
 struct SortOptions {
     bool descending = false;
-    bool stable =
-        true;  ///< False allows any order of equal elements. At present it changes nothing.
+    /// False allows any order of equal elements. At present it changes nothing.
+    bool stable = true;
 };
 
 /// -0 comes before 0.
@@ -24,8 +24,10 @@ KEEL_API Array sort(const Array& x, OptionalAxis axis = -1, const SortOptions& o
 /// order, also when descending.
 KEEL_API Array argsort(const Array& x, OptionalAxis axis = -1, const SortOptions& options = {});
 
+enum class TopKMode : std::uint8_t { Largest, Smallest };
+
 struct TopKOptions {
-    bool largest = true;
+    TopKMode mode = TopKMode::Largest;
 };
 
 struct TopK {
@@ -35,6 +37,7 @@ struct TopK {
 
 /// The `k` largest elements along an axis, largest first, or the smallest, smallest first. Of equal
 /// ones it takes the earlier.
-KEEL_API TopK topk(const Array& x, std::int64_t k, Axis axis = -1, const TopKOptions& options = {});
+KEEL_API TopK top_k(const Array& x, std::int64_t k, Axis axis = -1,
+                    const TopKOptions& options = {});
 
 }  // namespace keel

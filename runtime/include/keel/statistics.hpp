@@ -68,8 +68,7 @@ struct Histogram {
 };
 
 /// Counts all elements in equal bins. Each holds its lower edge, and the last also its upper one.
-KEEL_API Histogram histogram(const Array& x, std::int64_t bins = 10,
-                             const HistogramOptions& options = {});
+KEEL_API Histogram histogram(const Array& x, Count bins = 10, const HistogramOptions& options = {});
 /// Likewise between these ascending edges.
 KEEL_API Histogram histogram(const Array& x, const Array& edges,
                              const HistogramOptions& options = {});

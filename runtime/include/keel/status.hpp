@@ -18,14 +18,19 @@ enum class StatusCode : std::uint8_t {
     Ok,
     InvalidArgument,  ///< A shape, value, option or environment variable is not allowed.
     InvalidType,      ///< A function does not take this dtype.
-    OutOfRange,       ///< An index or an axis lies outside the array.
+    InvalidAxis,      ///< The array has no such axis.
+    OutOfRange,       ///< An index lies outside the array.
+    Overflow,         ///< A number does not fit in the dtype that it must have.
+    NumericalError,   ///< A matrix is singular, or a factorisation of it fails in another way.
     OutOfMemory,
-    Unavailable,  ///< The device or driver is not there, which is normal.
-    DeviceError,  ///< The device or driver is there, and failed.
-    Unsupported,  ///< The request is valid, but this device or Keel cannot meet it.
-    IoError,      ///< A file cannot be opened, read or written.
-    InvalidData,  ///< A file is truncated, or is not what it claims to be.
-    Internal,     ///< A fault in Keel.
+    Unavailable,         ///< The device or driver is not there, which is normal.
+    DeviceError,         ///< The device or driver is there, and failed.
+    DeviceLost,          ///< As DeviceError, and the session's arrays are gone for good.
+    Unsupported,         ///< The request is valid, but this device or Keel cannot meet it.
+    IoError,             ///< A file cannot be opened, read or written.
+    InvalidData,         ///< A file is truncated, or is not what it claims to be.
+    CommunicationError,  ///< MPI failed, or another rank has left.
+    Internal,            ///< A fault in Keel.
 };
 
 /// The code in words, such as "out of memory".
@@ -35,7 +40,7 @@ KEEL_API std::string_view to_string(StatusCode code) noexcept;
 class KEEL_API [[nodiscard]] Status {
 public:
     Status() noexcept = default;
-    Status(StatusCode code, std::string message, std::string hint = {});
+    Status(StatusCode code, std::string message, std::string hint = {}, int error_number = 0);
 
     bool ok() const noexcept { return failure_ == nullptr; }
     explicit operator bool() const noexcept { return ok(); }
@@ -43,6 +48,8 @@ public:
     StatusCode code() const noexcept;
     const std::string& message() const noexcept;
     const std::string& hint() const noexcept;
+    /// The `errno` behind an IoError, such as ENOENT. Otherwise 0.
+    int error_number() const noexcept;
 
 private:
     struct Failure;

@@ -23,7 +23,7 @@ public:
         // another.
         std::error_code error;
         const std::filesystem::path folder = std::filesystem::absolute(path, error).parent_path();
-        if (error) fail(StatusCode::IoError, "{}", error.message());
+        if (error) throw Error(io_failure(error.value()));
 
         ShardIndex index = read_index(file);
         set_metadata(std::move(index.metadata));

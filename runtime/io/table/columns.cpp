@@ -51,13 +51,13 @@ std::size_t column_numbered(std::int64_t number, const Columns& columns) {
 }  // namespace
 
 Columns choose_columns(const Sample& sample, const Heading& heading,
-                       const std::vector<Column>& wanted) {
+                       const std::vector<TableColumn>& wanted) {
     Columns columns{.width = std::max(sample.width, heading.names.size()),
                     .padded_width = sample.padded_width,
                     .names = heading.names,
                     .chosen = {},
                     .spacers = {}};
-    for (const Column& column : wanted) {
+    for (const TableColumn& column : wanted) {
         columns.chosen.push_back(column.name ? column_named(*column.name, columns.names)
                                              : column_numbered(column.number, columns));
     }

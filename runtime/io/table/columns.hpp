@@ -22,6 +22,6 @@ struct Columns {
 
 /// The columns that are asked for. If none are, all but row labels and spacers.
 Columns choose_columns(const Sample& sample, const Heading& heading,
-                       const std::vector<Column>& wanted);
+                       const std::vector<TableColumn>& wanted);
 
 }  // namespace keel::io::table

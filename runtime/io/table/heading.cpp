@@ -95,7 +95,7 @@ private:
 
     std::optional<std::size_t> row_with_wanted_name() const {
         const auto wanted = std::ranges::find_if(
-            options_.columns, [](const Column& column) { return column.name.has_value(); });
+            options_.columns, [](const TableColumn& column) { return column.name.has_value(); });
         if (wanted == options_.columns.end()) return std::nullopt;
         for (std::size_t i = top_ + 1; i-- > 0;) {
             const Names names = names_in(rows_[i], 0);

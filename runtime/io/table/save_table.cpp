@@ -23,7 +23,7 @@
 namespace keel::io::table {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{64} << 10;
+constexpr std::size_t written_piece_bytes = std::size_t{64} << 10;
 
 char delimiter_for(std::string path, char decimal) {
     for (char& c : path) c = lower(c);
@@ -138,11 +138,12 @@ void write(const std::string& path, Node& node, const SaveTableOptions& options)
     const bool needs_quotes = node.bytes() == 0 || !std::ranges::all_of(options.names, is_word);
     file.write(
         std::as_bytes(std::span<const char>(header_line(options.names, delimiter, needs_quotes))));
-    std::vector<std::byte> buffer(std::min(node.bytes(), piece_bytes));
+    std::vector<std::byte> buffer(std::min(node.bytes(), written_piece_bytes));
     std::string text;
     std::int64_t column = 0;
-    for (std::size_t done = 0; done < node.bytes(); done += piece_bytes) {
-        const std::span piece = std::span(buffer).first(std::min(piece_bytes, node.bytes() - done));
+    for (std::size_t done = 0; done < node.bytes(); done += written_piece_bytes) {
+        const std::span piece =
+            std::span(buffer).first(std::min(written_piece_bytes, node.bytes() - done));
         reader.read(done, piece);
         text.clear();
         for (std::size_t offset = 0; offset < piece.size(); offset += traits(dtype).bytes) {

@@ -58,7 +58,8 @@ Array vecdot(const Array& a, const Array& b, Axis axis) {
     return sum_of_products(conjugated(vectors.a), vectors.b);
 }
 
-Array tensordot(const Array& a, const Array& b, std::int64_t count) {
+Array tensordot(const Array& a, const Array& b, Count summed_axes) {
+    const std::int64_t count = summed_axes.value();
     const Array right = beside("tensordot", b, a);
     const int most = std::min(a.ndim(), b.ndim());
     if (count < 0 || count > most) {

@@ -16,8 +16,8 @@ namespace keel::profile {
 namespace {
 
 Status cannot_write(const std::string& path) {
-    const std::string cause = std::generic_category().message(errno);
-    return failure(StatusCode::IoError, "cannot write {}: {}", path, cause);
+    const Status cause = io_failure(errno);
+    return in_context("cannot write " + path, cause);
 }
 
 bool write_at(int descriptor, std::int64_t offset, std::string_view text) noexcept {

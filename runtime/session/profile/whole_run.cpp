@@ -128,7 +128,8 @@ Result<std::unique_ptr<Observer>> observe_whole_run(const std::string& device) {
         Result<std::unique_ptr<TraceFile>> created = TraceFile::create(path);
         if (!created) {
             return Status(StatusCode::IoError, "KEEL_PROFILE: " + created.status().message(),
-                          "Name a file in a folder that you can write to, or unset the variable.");
+                          "Name a file in a folder that you can write to, or unset the variable.",
+                          created.status().error_number());
         }
         file = *std::move(created);
     }

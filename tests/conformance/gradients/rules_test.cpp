@@ -58,13 +58,13 @@ TEST_CASE("the gradients of views and joins match them", "[gradients]") {
           [](In x) { return ravel(moveaxis(x[0], 0, 2))(slice(3, 29, 5)); }},
          {"there and back", [](In x) { return transpose(transpose(x[0])) * flip(x[0]); }},
          {"diagonal", [](In x) { return linalg::diagonal(x[0]); }},
-         {"windows", [](In x) { return sliding_window(x[0], {2, 3}, {1, 2}); }},
+         {"windows", [](In x) { return sliding_window_view(x[0], {2, 3}, {1, 2}); }},
          {"tile", [](In x) { return tile(x[0], {2, 1}); }},
          {"concat", [](In x) { return keel::concat({x[0], ones({2, 1, 5}), square(x[0])}, 1); }},
          {"pad", [](In x) { return pad(pad(x[0], 1), 1, {.mode = PadMode::Reflect}); }}},
         scattered({{2, 4, 5}}));
     check_gradient(
-        "long windows", [](In x) { return sliding_window(x[0], 130); }, scattered({{260}}));
+        "long windows", [](In x) { return sliding_window_view(x[0], 130); }, scattered({{260}}));
 }
 
 TEST_CASE("the gradients of indexed reads and of writes match them", "[gradients]") {
@@ -82,7 +82,7 @@ TEST_CASE("the gradients of indexed reads and of writes match them", "[gradients
         {{"rows",
           [&](In x) { return x[0](rows) * transpose(x[1])(slice(), rows)(0, slice(), newaxis); }},
          {"a mask", [](In x) { return x[0](x[1] > 0); }},
-         {"sort", [](In x) { return sort(x[0], 0) + topk(x[1], 3).values; }},
+         {"sort", [](In x) { return sort(x[0], 0) + top_k(x[1], 3).values; }},
          {"a slice", writing([](Out y, Value v) { y.at(slice(1, {})) = y(slice(-1)) * v(0); })},
          {"in place", writing([](Out y, Value v) { y.at(slice(), 1) *= v(slice(), 2); })},
          {"repeated rows", writing([&](Out y, Value v) { y.at(rows) = v; })},

@@ -12,10 +12,6 @@
 namespace keel::reference {
 namespace {
 
-std::vector<Shape> square_shapes() {
-    return {{2, 3, 3}, {1, 1}, {2, 1, 2, 2}, {11, 11}, {0, 0}, {2, 0, 0}, {0, 3, 3}};
-}
-
 std::vector<Shape> any_shapes() {
     return {{2, 4, 3}, {1, 1}, {2, 1, 2, 5}, {1, 4}, {4, 1},   {12, 10},
             {10, 13},  {3, 0}, {2, 0, 3},    {0, 0}, {0, 3, 2}};

@@ -117,7 +117,7 @@ TEST_CASE("a fault deep inside a large matrix is treated as one in a small matri
           "[linalg][large]") {
     const Session session = cpu_session();
     const auto refused = [](std::string_view message, const std::function<void()>& call) {
-        check_error(StatusCode::InvalidArgument, {message}, call);
+        check_error(StatusCode::NumericalError, {message}, call);
     };
     const Array good = definite(150, session);
     const auto with = [&](std::int64_t i, std::int64_t j, double value) {

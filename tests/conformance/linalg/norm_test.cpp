@@ -162,7 +162,7 @@ TEST_CASE("matrix_norm gives the sum, the greatest or the least of the singular 
 
 TEST_CASE("norms refuse bad axes and orders", "[linalg]") {
     const Array x = ones({2, 3});
-    check_error(StatusCode::OutOfRange, {"vector_norm: ", "axis 2", "(2, 3)"},
+    check_error(invalid_axis, {"vector_norm: ", "axis 2", "(2, 3)"},
                 [&] { linalg::vector_norm(x, 2); });
     check_error(StatusCode::InvalidArgument, {"vector_norm: ", "repeated"},
                 [&] { linalg::vector_norm(x, {1, -1}); });

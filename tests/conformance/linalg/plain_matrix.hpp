@@ -99,4 +99,9 @@ struct Case {
 /// take. When sampling, each shape comes once, and all in one of those dtypes.
 std::vector<Case> cases(const std::vector<Shape>& shapes, std::string_view salt);
 
+/// Stacks, single matrices and empty ones.
+inline std::vector<Shape> square_shapes() {
+    return {{2, 3, 3}, {1, 1}, {2, 1, 2, 2}, {11, 11}, {0, 0}, {2, 0, 0}, {0, 3, 3}};
+}
+
 }  // namespace keel::reference

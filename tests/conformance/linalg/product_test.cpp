@@ -1,5 +1,5 @@
 #include "conformance/linalg/plain_matrix.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -337,12 +337,11 @@ TEST_CASE("products refuse bad arguments in their own names", "[products]") {
     refused({"dot: "}, [&] { dot(a, Array()); });
     refused({"vecdot: ", "3 != 1"}, [&] { vecdot(a, ones({2, 1})); });
     refused({"vecdot: ", "broadcast"}, [&] { vecdot(a, b); });
-    refused(
-        {"vecdot: ", "axis -2", "(3,)"}, [&] { vecdot(a, ones({3}), -2); }, StatusCode::OutOfRange);
+    refused({"vecdot: ", "axis -2", "(3,)"}, [&] { vecdot(a, ones({3}), -2); }, invalid_axis);
     refused({"tensordot: ", "2 != 4"}, [&] { tensordot(a, b); });
     refused({"tensordot: ", "is 3", "0 to 2"}, [&] { tensordot(a, b, 3); }, StatusCode::OutOfRange);
     refused({"tensordot: ", "is -1"}, [&] { tensordot(a, b, -1); }, StatusCode::OutOfRange);
-    refused({"tensordot: ", "axis 2"}, [&] { tensordot(a, b, {2}, {1}); }, StatusCode::OutOfRange);
+    refused({"tensordot: ", "axis 2"}, [&] { tensordot(a, b, {2}, {1}); }, invalid_axis);
     refused({"tensordot: ", "(0, 1) and (1,)"}, [&] { tensordot(a, b, {0, 1}, {1}); });
     refused({"tensordot: ", "repeated"}, [&] { tensordot(a, a, {1, -1}, {0, 1}); });
     const Array deep = ones(Shape::filled(17, 1));

@@ -1,5 +1,5 @@
 #include "conformance/linalg/plain_matrix.hpp"
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>
@@ -12,10 +12,6 @@ namespace keel::reference {
 namespace {
 
 constexpr Tolerance close{.any_zero = true, .epsilons = 16, .scale = 1};
-
-std::vector<Shape> square_shapes() {
-    return {{2, 3, 3}, {1, 1}, {2, 1, 2, 2}, {11, 11}, {0, 0}, {2, 0, 0}, {0, 3, 3}};
-}
 
 // Integers and halves get a heavy diagonal: random ones can be singular, or invert out of range.
 Twin regular(const Case& c) {
@@ -322,7 +318,7 @@ TEST_CASE("a matrix that is singular but for rounding is refused, and a badly sc
           "[linalg]") {
     const LenientSession session;
     const auto refused = [](std::string_view message, const std::function<void()>& call) {
-        check_error(StatusCode::InvalidArgument, {message}, call);
+        check_error(StatusCode::NumericalError, {message}, call);
     };
     const Array a = asarray({{1.0, 2.0, 3.0}, {4.0, 5.0, 6.0}, {7.0, 8.0, 9.0}});
     refused("inv: the matrix is singular", [&] { linalg::inv(a); });
@@ -346,9 +342,9 @@ TEST_CASE("the error names the first bad matrix of a stack, whichever thread fin
     Table x = filled(float64, {2000, 1, 1}, 1);
     for (const int place : {983, 1000, 1001, 1999}) x.values[place] = 0;
     const Array a = upload(x);
-    check_error(StatusCode::InvalidArgument, {"solve: matrix 983 of the stack is singular"},
+    check_error(StatusCode::NumericalError, {"solve: matrix 983 of the stack is singular"},
                 [&] { linalg::solve(a, a); });
-    check_error(StatusCode::InvalidArgument,
+    check_error(StatusCode::NumericalError,
                 {"cholesky: matrix 983 of the stack is not positive definite"},
                 [&] { linalg::cholesky(a); });
 }
@@ -360,12 +356,12 @@ TEST_CASE("NaN passes through elimination, and is an error where a method iterat
     check(linalg::solve(a, asarray({0.0, 0.0})), filled(float64, {2}, nan));
     check(linalg::det(a), {float64, {}, {nan}});
     check(linalg::slogdet(a).sign, {float64, {}, {nan}});
-    check_error(StatusCode::InvalidArgument, {"cholesky: the matrix is not positive definite"},
+    check_error(StatusCode::NumericalError, {"cholesky: the matrix is not positive definite"},
                 [] { linalg::cholesky(upload({float64, {2, 2}, {1, 0, nan, 1}})); });
     for (const Number bad : {nan, inf}) {
         const Array x = upload({float64, {2, 2}, {1, 0, bad, 1}});
         const auto refused = [](std::string_view name, const std::function<void()>& call) {
-            check_error(StatusCode::InvalidArgument, {name, "holds NaN or an infinity"}, call);
+            check_error(StatusCode::NumericalError, {name, "holds NaN or an infinity"}, call);
         };
         refused("eig: ", [&] { linalg::eig(x); });
         refused("eigh: ", [&] { linalg::eigh(x); });

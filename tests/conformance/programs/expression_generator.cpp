@@ -1,6 +1,7 @@
 #include "conformance/programs/expression_generator.hpp"
 
 #include <keel/creation.hpp>
+#include <keel/random.hpp>
 
 #include <algorithm>
 #include <array>
@@ -88,6 +89,11 @@ Term ExpressionGenerator::input(const Shape& shape) {
         const Term range{arange(size), counting(int64, size),
                          "arange(" + std::to_string(size) + ")"};
         return astype(reshape(range, shape), dtype);
+    }
+    if (choice == 4 && is_float(dtype)) {
+        const std::uint64_t key = random_.below(1000);
+        return {random::uniform(key, shape, dtype), download(random::uniform(key, shape, dtype)),
+                "random::uniform(" + std::to_string(key) + ", " + description};
     }
     Values values = choice < 13 ? Values::Spread : Values::Small;
     if (choice == 3) values = Values::Edges;
@@ -222,9 +228,7 @@ Term ExpressionGenerator::reduced(const Term& x) {
     // Of a complex product or mean, the last bits are open.
     const bool is_exact = chosen.name == "sum" || chosen.family == Reduction::Family::Truth;
     if (is_complex(x.dtype()) && !is_exact) return x;
-    const bool order_matters =
-        chosen.family == Reduction::Family::Total || chosen.family == Reduction::Family::Statistic;
-    return reduce(chosen, order_matters && !sums_as_a_tree_ ? astype(x, int32) : x, axes, keepdims);
+    return reduce(chosen, x, axes, keepdims);
 }
 
 Term ExpressionGenerator::joined(const Term& x, int depth) {
@@ -253,6 +257,10 @@ Term ExpressionGenerator::product(const Term& x, int depth) {
 Term ExpressionGenerator::expression(int depth) {
     if (depth == 0 || random_.percent(15)) return leaf();
     const Term x = expression(depth - 1);
+    if (!x.shape().empty() && count(x.shape()) > 0 && random_.percent(22)) {
+        return along_axis(x, depth - 1);
+    }
+    if (random_.percent(5)) return maths(x);
     const std::int64_t choice = random_.between(0, 99);
     if (choice < 40) return elementwise(x, depth - 1);
     if (choice < 62) return view(x);

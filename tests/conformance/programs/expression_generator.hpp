@@ -43,6 +43,10 @@ public:
     Term input();
     Term view(const Term& x);
     Subscript subscript(const Shape& shape);
+    /// Index arrays or a mask among other entries, for an array that has axes and elements.
+    Selection index_arrays(const Term& x, int depth);
+    /// A view of `x` that has just this shape.
+    Term stretched(const Term& x, const Shape& shape);
 
 private:
     Shape any_shape();
@@ -54,9 +58,8 @@ private:
     Term leaf();
     Term input(const Shape& shape);
     Term reshaped(const Term& x);
-    /// A view of `x` that broadcasts to `shape`, and one that has just that shape.
+    /// A view of `x` that broadcasts to `shape`.
     Term fitted(Term x, const Shape& shape);
-    Term stretched(const Term& x, const Shape& shape);
 
     const Function& any_function();
     Term elementwise(const Term& x, int depth);
@@ -66,12 +69,22 @@ private:
     Term joined(const Term& x, int depth);
     Term product(const Term& x, int depth);
 
+    // In axis_expressions.cpp. From along_axis() on, `x` must have axes and elements.
+    Term positions(std::int64_t size, const Shape& shape, int depth);
+    Term mask(const Shape& shape, int depth);
+    Term maths(const Term& x);
+    Term along_axis(const Term& x, int depth);
+    Term ordered(const Term& x, std::int64_t axis, int depth);
+    Term rearranged(const Term& x, std::int64_t axis);
+    Term row_wise(const Term& x, int depth);
+    Term library_kernel(const Term& x, std::int64_t axis);
+
     Random& random_;
     Palette palette_;
     const std::vector<Term>& variables_;
     std::optional<std::size_t> favourite_;
     int temporaries_ = 0;
-    bool sums_as_a_tree_ = Session::current().device().id.starts_with("cpu:");
+    bool factorises_ = Session::current().device().id.starts_with("cpu:");
 };
 
 }  // namespace keel::reference

@@ -2,10 +2,13 @@
 
 #include "conformance/programs/expression_generator.hpp"
 #include "conformance/reference/checks.hpp"
+#include "conformance/reference/subscripts.hpp"
+#include "conformance/reference/writings.hpp"
 
 #include <keel/evaluation.hpp>
 #include <keel/session.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <exception>
@@ -99,7 +102,10 @@ private:
         const std::size_t target = random_.below(variables_.size());
         const std::int64_t choice = random_.between(0, 99);
         generator_.favour(source);
-        if (choice < 26) {
+        const Shape& shape = variables_[source].shape();
+        if (!shape.empty() && count(shape) > 0 && random_.percent(14)) {
+            indexed_statement(variables_[source]);
+        } else if (choice < 26) {
             define(target, generator_.expression(1 + depth()));
         } else if (choice < 34) {
             define(target, generator_.view(variables_[source]));
@@ -168,6 +174,91 @@ private:
             value.text);
         (x.actual.at(subscript).*op.on_slice)(value.operand());
         assign(x.expected, subscript, *result);
+    }
+
+    void indexed_statement(Term& x) {
+        const std::int64_t choice = random_.between(0, 99);
+        if (choice < 45) {
+            scatter(x);
+        } else if (choice < 65) {
+            update_selection(x);
+        } else if (choice < 85) {
+            stencil(x);
+        } else {
+            advance_together(x, variables_[any_variable()]);
+        }
+    }
+
+    void scatter(Term& x) {
+        const Selection selection = generator_.index_arrays(x, depth() / 2);
+        const Table targets = places(x.shape(), selection.expected);
+        const Shape shape = random_.percent(25) ? Shape() : targets.shape;
+        Term value = astype(generator_.stretched(generator_.expression(depth()), shape), x.dtype());
+        const Writing* writing = random_.pick(std::array{&setting, &adding, &lowering, &raising});
+        if (is_complex(x.dtype()) || x.dtype() == bool_) writing = &setting;
+        if (writing == &adding && is_float(x.dtype())) {
+            // The order of the additions must not show.
+            if (bit_width(x.dtype()) == 16) return;
+            rebind(x, small_and_whole(x));
+            value = small_and_whole(value);
+        }
+        log(x.text + ".at" + selection.text() + "." + std::string(writing->name) + "(" +
+            value.text + ")");
+        (x.actual.at(selection.actual).*writing->tested)(value.actual);
+        x.expected = written(*writing, x.expected, targets, value.expected);
+        if (writing != &setting) rebind(x, without_negative_zero(x));
+    }
+
+    void update_selection(Term& x) {
+        const InPlaceOperator& op = any_operator();
+        const Selection selection = generator_.index_arrays(x, depth() / 2);
+        const Table targets = places(x.shape(), selection.expected);
+        const Term value = generator_.operand(targets.shape, depth());
+        const Result<Table> result =
+            update(function(op.function), picked(x.expected, targets), value.argument());
+        if (!result) return;
+        log(x.text + ".at" + selection.text() + " " + std::string(op.symbol) + " " + value.text);
+        (x.actual.at(selection.actual).*op.on_slice)(value.operand());
+        x.expected = written(setting, x.expected, targets, *result);
+    }
+
+    /// A run of writes that each read their own neighbours, and now and then go elsewhere.
+    void stencil(Term& x) {
+        const std::size_t axis = random_.below(x.shape().size());
+        const auto shifted = [&](std::int64_t start, std::int64_t margin) {
+            Subscript part(x.shape().size(), slice());
+            part[axis] = slice(start, std::max<std::int64_t>(start + x.shape()[axis] - margin, 0));
+            return part;
+        };
+        const Function& step = function(x.dtype() == bool_ ? "not_equal" : "subtract");
+        for (auto steps = random_.between(2, is_small(x) ? 40 : 4); steps > 0; --steps) {
+            const std::int64_t margin = random_.percent(90) ? 2 : 3;
+            if (x.shape()[axis] < margin) continue;
+            const Subscript inner = shifted(random_.percent(90) ? 1 : 0, margin);
+            // The write must hold the only handle to its value, as in a user's statement.
+            Term value = call(step, {at(x, shifted(0, margin)), at(x, shifted(2, margin))}).value();
+            log(x.text + ".at" + source_text(inner) + " = " + value.text);
+            x.actual.at(inner) = std::exchange(value.actual, {});
+            assign(x.expected, inner, value.expected);
+        }
+    }
+
+    /// A formula that is too long for one kernel, over two arrays that depend on each other.
+    void advance_together(Term& x, Term& y) {
+        if (&x == &y || x.dtype() == bool_) return;
+        rebind(y, astype(generator_.stretched(y, x.shape()), x.dtype()));
+        for (auto steps = random_.between(2, is_small(x) ? 200 : 4); steps > 0; --steps) {
+            rebind(x, call(function("add"), {x, y}).value());
+            rebind(y, call(function("subtract"), {y, x}).value());
+        }
+    }
+
+    static bool is_small(const Term& x) { return count(x.shape()) < 10'000; }
+
+    void rebind(Term& x, Term value) {
+        if (value.text != x.text) log(x.text + " = " + value.text);
+        x.actual = std::move(value.actual);
+        x.expected = std::move(value.expected);
     }
 
     void evaluate_some() {

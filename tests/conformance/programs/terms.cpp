@@ -1,8 +1,10 @@
 #include "conformance/programs/terms.hpp"
 
-#include <keel/elementwise.hpp>
-#include <keel/manipulation.hpp>
-#include <keel/matmul.hpp>
+#include "conformance/reference/lanes.hpp"
+#include "conformance/reference/scans.hpp"
+#include "conformance/reference/subscripts.hpp"
+
+#include <keel/keel.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -33,17 +35,8 @@ std::string index_text(const Index& index) {
     return call_text("slice", {bound(range.start), bound(range.stop), bound(range.step)});
 }
 
-Term without_negative_zero(const Term& x) {
-    return kind(x.dtype()) >= Kind::Float ? call(function("add"), {x, number(0)}).value() : x;
-}
-
-Term small_and_whole(const Term& x) {
-    const auto fits = [](Number value) {
-        return std::abs(value) <= 128 && value == std::trunc(value);
-    };
-    const bool already = std::ranges::all_of(x.expected.values, fits) &&
-                         std::ranges::all_of(x.expected.imaginary, fits);
-    return already ? x : astype(astype(x, int8), x.dtype() == float64 ? float64 : float32);
+std::string order_text(bool descending) {
+    return descending ? "{.descending = true}" : "{}";
 }
 
 }  // namespace
@@ -131,6 +124,83 @@ Term exact_matmul(const Term& a, const Term& b) {
     return without_negative_zero({matmul(left.actual, right.actual),
                                   matmul(left.expected, right.expected),
                                   call_text("matmul", {left.text, right.text})});
+}
+
+Term without_negative_zero(const Term& x) {
+    return kind(x.dtype()) >= Kind::Float ? call(function("add"), {x, number(0)}).value() : x;
+}
+
+Term small_and_whole(const Term& x) {
+    const auto fits = [](Number value) {
+        return std::abs(value) <= 128 && value == std::trunc(value);
+    };
+    const bool already = std::ranges::all_of(x.expected.values, fits) &&
+                         std::ranges::all_of(x.expected.imaginary, fits);
+    return already ? x : astype(astype(x, int8), x.dtype() == float64 ? float64 : float32);
+}
+
+Term cumulative_sum(const Term& x, std::int64_t axis) {
+    const DType dtype = total_dtype(x.dtype());
+    return {cumulative_sum(x.actual, axis),
+            along(astype(x.expected, dtype), axis, dtype, x.shape()[axis],
+                  [&](const Lane& lane) { return running(Running::Sum, lane, dtype); }),
+            call_text("cumulative_sum", {x.text, std::to_string(axis)})};
+}
+
+Term sort(const Term& x, std::int64_t axis, bool descending) {
+    return {sort(x.actual, axis, {.descending = descending}), sorted(x.expected, axis, descending),
+            call_text("sort", {x.text, std::to_string(axis), order_text(descending)})};
+}
+
+Term argsort(const Term& x, std::int64_t axis, bool descending) {
+    return {argsort(x.actual, axis, {.descending = descending}),
+            order_of(x.expected, axis, descending),
+            call_text("argsort", {x.text, std::to_string(axis), order_text(descending)})};
+}
+
+Term top_k(const Term& x, std::int64_t k, std::int64_t axis, bool largest) {
+    Subscript first(x.shape().size(), slice());
+    first.at(axis) = slice(k);
+    const TopKOptions options{.mode = largest ? TopKMode::Largest : TopKMode::Smallest};
+    return {top_k(x.actual, k, axis, options).indices,
+            at(order_of(x.expected, axis, largest), first),
+            call_text("top_k", {x.text, std::to_string(k), std::to_string(axis),
+                                largest ? "{}" : "{.mode = TopKMode::Smallest}"}) +
+                ".indices"};
+}
+
+Term take_along_axis(const Term& x, const Term& indices, std::int64_t axis) {
+    return {take_along_axis(x.actual, indices.actual, axis),
+            picked(x.expected, places_along(x.shape(), indices.expected, axis)),
+            call_text("take_along_axis", {x.text, indices.text, std::to_string(axis)})};
+}
+
+Term as_when_alone(const Term& x, const std::string& text,
+                   const std::function<Array(const Array&)>& function) {
+    const std::size_t place = text.find('$');
+    return {function(x.actual), download(function(upload(x.expected))),
+            text.substr(0, place) + x.text + text.substr(place + 1)};
+}
+
+void Selection::append(const Index& index) {
+    actual.push_back(index);
+    expected.push_back(index);
+    texts.push_back(index_text(index));
+}
+
+void Selection::append(const Term& indices) {
+    actual.emplace_back(indices.actual);
+    expected.emplace_back(upload(indices.expected));
+    texts.push_back(indices.text);
+}
+
+std::string Selection::text() const {
+    return call_text("", texts);
+}
+
+Term at(const Term& x, const Selection& selection) {
+    return {x.actual(selection.actual), picked(x.expected, places(x.shape(), selection.expected)),
+            x.text + selection.text()};
 }
 
 std::optional<Term> call(const Function& function, const std::vector<Term>& operands) {

@@ -8,6 +8,8 @@
 #include <keel/scalar.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +49,36 @@ Term concat(const std::vector<Term>& parts, std::size_t axis);
 Term reduce(const Reduction& reduction, const Term& x, const Dims& axes, bool keepdims);
 /// First makes floats into small whole numbers, whose products add up exactly in any order.
 Term exact_matmul(const Term& a, const Term& b);
+
+/// Makes floats into small whole numbers, unless they are, so that they add up exactly.
+Term small_and_whole(const Term& x);
+Term without_negative_zero(const Term& x);
+
+Term cumulative_sum(const Term& x, std::int64_t axis);
+/// Of real numbers.
+Term sort(const Term& x, std::int64_t axis, bool descending);
+Term argsort(const Term& x, std::int64_t axis, bool descending);
+/// The indices that top_k() gives.
+Term top_k(const Term& x, std::int64_t k, std::int64_t axis, bool largest);
+Term take_along_axis(const Term& x, const Term& indices, std::int64_t axis);
+
+/// For functions whose bits the reference cannot know, and whose values have tests of their own.
+/// In a program they must give what they give for a stored copy of `x`. `text` has a $ for `x`.
+Term as_when_alone(const Term& x, const std::string& text,
+                   const std::function<Array(const Array&)>& function);
+
+/// A subscript that may hold arrays, which stay as pending as they are.
+struct Selection {
+    Subscript actual;
+    Subscript expected;
+    std::vector<std::string> texts;
+
+    void append(const Index& index);
+    void append(const Term& indices);
+    std::string text() const;
+};
+
+Term at(const Term& x, const Selection& selection);
 
 // Nothing, where the reference refuses the operands, or has no exact result for them.
 std::optional<Term> call(const Function& function, const std::vector<Term>& operands);

@@ -2,6 +2,8 @@
 
 #include "support/catch.hpp"
 
+#include <keel/evaluation.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
@@ -135,6 +137,12 @@ void check_function(const Function& function, const std::vector<Twin>& operands,
     check_outcome([&] { return function(actual); }, result, function.name, description + context,
                   tolerance_of(precision_of(function, expected), result ? result->dtype : float32),
                   location);
+}
+
+Twin step(const char* name, const Twin& a, const Twin& b, bool fused) {
+    const Array result = function(name)({a.actual, b.actual});
+    return {fused ? result : eval(result),
+            evaluate(function(name), {a.expected, b.expected}).value()};
 }
 
 }  // namespace keel::reference

@@ -42,6 +42,10 @@ std::string words(const Parts&... parts) {
     return out.str();
 }
 
+inline constexpr StatusCode invalid = StatusCode::InvalidArgument;
+inline constexpr StatusCode out_of_range = StatusCode::OutOfRange;
+inline constexpr StatusCode invalid_axis = StatusCode::InvalidAxis;
+
 using Location = std::source_location;
 
 /// Fails with the text of `problem`, unless that is empty.
@@ -65,5 +69,8 @@ void check_outcome(const std::function<Array()>& call, const Result<Table>& expe
 /// Checks an element-wise function against its reference.
 void check_function(const Function& function, const std::vector<Twin>& operands,
                     const std::string& context = {}, Location location = Location::current());
+
+/// Applies a function in both libraries. Unless `fused`, Keel stores the result at once.
+Twin step(const char* name, const Twin& a, const Twin& b, bool fused);
 
 }  // namespace keel::reference

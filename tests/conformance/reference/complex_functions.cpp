@@ -68,7 +68,7 @@ Z made_finite(Z z, Z /*b*/, DType dtype) {
     return {part(z.real()), part(z.imag())};
 }
 
-Z truth(bool value) {
+Z complex_truth(bool value) {
     return value ? 1 : 0;
 }
 
@@ -89,15 +89,17 @@ constexpr auto complex_forms = std::to_array<ComplexForm>({
     {"reciprocal", [](Z z, Z, DType dtype) { return smith_quotient(1, z, dtype); }},
     {"pow", power, Approximate},
     {"nan_to_num", made_finite},
-    {"equal", [](Z a, Z b, DType) { return truth(a == b); }},
-    {"not_equal", [](Z a, Z b, DType) { return truth(a != b); }},
-    {"logical_and", [](Z a, Z b, DType) { return truth(a != Z() && b != Z()); }},
-    {"logical_or", [](Z a, Z b, DType) { return truth(a != Z() || b != Z()); }},
-    {"logical_xor", [](Z a, Z b, DType) { return truth((a != Z()) != (b != Z())); }},
-    {"logical_not", [](Z z, Z, DType) { return truth(z == Z()); }},
-    {"isnan", [](Z z, Z, DType) { return truth(std::isnan(z.real()) || std::isnan(z.imag())); }},
-    {"isinf", [](Z z, Z, DType) { return truth(std::isinf(z.real()) || std::isinf(z.imag())); }},
-    {"isfinite", [](Z z, Z, DType) { return truth(std::isfinite(std::abs(z))); }},
+    {"equal", [](Z a, Z b, DType) { return complex_truth(a == b); }},
+    {"not_equal", [](Z a, Z b, DType) { return complex_truth(a != b); }},
+    {"logical_and", [](Z a, Z b, DType) { return complex_truth(a != Z() && b != Z()); }},
+    {"logical_or", [](Z a, Z b, DType) { return complex_truth(a != Z() || b != Z()); }},
+    {"logical_xor", [](Z a, Z b, DType) { return complex_truth((a != Z()) != (b != Z())); }},
+    {"logical_not", [](Z z, Z, DType) { return complex_truth(z == Z()); }},
+    {"isnan",
+     [](Z z, Z, DType) { return complex_truth(std::isnan(z.real()) || std::isnan(z.imag())); }},
+    {"isinf",
+     [](Z z, Z, DType) { return complex_truth(std::isinf(z.real()) || std::isinf(z.imag())); }},
+    {"isfinite", [](Z z, Z, DType) { return complex_truth(std::isfinite(std::abs(z))); }},
     {"negative", [](Z z, Z, DType) { return -z; }},
     {"positive", [](Z z, Z, DType) { return z; }},
     {"conj", [](Z z, Z, DType) { return std::conj(z); }},

@@ -54,7 +54,7 @@ Status check_scalars(const std::vector<Argument>& arguments, DType dtype) {
         if (!argument.weak() || kind(dtype) >= Kind::Float) continue;
         const Number value = argument.table().values.front();
         if (value < lowest(dtype) || value > highest(dtype)) {
-            return {StatusCode::InvalidArgument, "the scalar does not fit"};
+            return {StatusCode::Overflow, "the scalar does not fit"};
         }
     }
     return {};
@@ -116,11 +116,11 @@ Result<Table> evaluate(const Function& function, const std::vector<Argument>& ar
     const bool tests = function.domain == Domain::Test;
     const bool converts = !tests && (!compares || any_float);
 
-    if (Status status = check_scalars(arguments, dtype); converts && !status) return status;
     if (function.name == "pow" && !is_float(dtype) && arguments.back().weak() &&
         arguments.back().table().values.front() < 0) {
         return Status(StatusCode::InvalidArgument, "an integer to a negative power");
     }
+    if (Status status = check_scalars(arguments, dtype); converts && !status) return status;
 
     Table result = filled(compares || tests ? bool_ : dtype, common_shape(arguments), 0);
     std::vector<std::vector<Number>> columns;

@@ -105,6 +105,23 @@ std::vector<std::int64_t> stable_order(const Lane& lane, bool descending) {
     return order;
 }
 
+Table order_of(const Table& x, std::int64_t axis, bool descending) {
+    return along(x, axis, int64, x.shape[axis], [&](const Lane& lane) {
+        return entries(from_positions(stable_order(lane, descending)));
+    });
+}
+
+Table sorted(const Table& x, std::int64_t axis, bool descending) {
+    return along(x, axis, x.dtype, x.shape[axis], [&](Lane lane) {
+        std::ranges::sort(lane, [](const Entry& a, const Entry& b) {
+            if (goes_before(a, b) || goes_before(b, a)) return goes_before(a, b);
+            return std::signbit(a.real()) && !std::signbit(b.real());
+        });
+        if (descending) std::ranges::reverse(lane);
+        return lane;
+    });
+}
+
 bool is_inexact(DType dtype) {
     return is_float(dtype) || is_complex(dtype);
 }

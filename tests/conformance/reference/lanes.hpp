@@ -42,6 +42,9 @@ Number largest_size(const Table& x);
 bool goes_before(const Entry& a, const Entry& b);
 /// The positions that sort a lane. Equal elements keep their order.
 std::vector<std::int64_t> stable_order(const Lane& lane, bool descending = false);
+/// What argsort() and sort() give.
+Table order_of(const Table& x, std::int64_t axis, bool descending);
+Table sorted(const Table& x, std::int64_t axis, bool descending);
 
 /// Floats and complex numbers.
 bool is_inexact(DType dtype);

@@ -126,6 +126,10 @@ std::int64_t Random::between(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(below(static_cast<std::size_t>(high - low) + 1));
 }
 
+Number uniform(Random& random, Number low, Number high) {
+    return low + (high - low) * static_cast<Number>(random.bits()) * 0x1p-64L;
+}
+
 bool is_sampling() {
     const char* value = std::getenv("KEEL_TEST_SAMPLE");
     return value != nullptr && std::string_view(value) == "1";

@@ -37,6 +37,8 @@ private:
     std::uint64_t state_;
 };
 
+Number uniform(Random& random, Number low, Number high);
+
 /// Whether KEEL_TEST_SAMPLE is 1, which asks for fewer combinations on a slow device.
 bool is_sampling();
 

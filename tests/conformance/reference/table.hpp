@@ -29,6 +29,9 @@ inline constexpr std::array real_dtypes{bool_,  int8,   int16,   int32,   int64,
 inline constexpr std::array every_dtype{bool_,   int8,    int16,    int32,     int64,
                                         uint8,   uint16,  uint32,   uint64,    float32,
                                         float64, float16, bfloat16, complex64, complex128};
+inline constexpr std::array halves{float16, bfloat16};
+inline constexpr std::array complexes{complex64, complex128};
+inline constexpr std::array lowered_dtypes{float16, bfloat16, complex64, complex128};
 
 /// In the order in which NumPy's "same kind" rule lets a value move up.
 enum class Kind : std::uint8_t { Bool, Unsigned, Signed, Float, Complex };

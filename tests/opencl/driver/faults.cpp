@@ -1,6 +1,7 @@
 #include "test_driver.hpp"
 
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 // What the driver gets wrong once it is at work.
@@ -154,6 +155,27 @@ void fail_a_flush(Table& table) {
     });
 }
 
+bool is_failing_call() {
+    static int calls_left = std::stoi(setting("failing_call"));
+    note("call", "");
+    return --calls_left == 0;
+}
+
+template <auto... Functions>
+void fail_one_of(Table& table) {
+    const auto hook = [](auto next, auto... arguments) -> decltype(next(arguments...)) {
+        if (!is_failing_call()) return next(arguments...);
+        if constexpr (std::is_pointer_v<decltype(next(arguments...))>) {
+            cl_int* const code = std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+            if (code != nullptr) *code = CL_OUT_OF_HOST_MEMORY;
+            return nullptr;
+        } else {
+            return CL_OUT_OF_HOST_MEMORY;
+        }
+    };
+    (intercept<Functions>(table, hook), ...);
+}
+
 }  // namespace
 
 void add_faults(Table& table) {
@@ -162,6 +184,19 @@ void add_faults(Table& table) {
     if (!setting("memory").empty()) run_out_of_memory(table);
     if (setting("writes") == "late") delay_small_writes(table);
     if (!setting("flush_fails").empty()) fail_a_flush(table);
+    if (!setting("failing_call").empty()) {
+        fail_one_of<&Table::clBuildProgram, &Table::clCreateBuffer, &Table::clCreateCommandQueue,
+                    &Table::clCreateContext, &Table::clCreateKernel,
+                    &Table::clCreateProgramWithBinary, &Table::clCreateProgramWithSource,
+                    &Table::clEnqueueBarrierWithWaitList, &Table::clEnqueueFillBuffer,
+                    &Table::clEnqueueMarker, &Table::clEnqueueNDRangeKernel,
+                    &Table::clEnqueueReadBuffer, &Table::clEnqueueWaitForEvents,
+                    &Table::clEnqueueWriteBuffer, &Table::clFinish, &Table::clFlush,
+                    &Table::clGetDeviceInfo, &Table::clGetEventInfo,
+                    &Table::clGetKernelWorkGroupInfo, &Table::clGetMemObjectInfo,
+                    &Table::clGetProgramInfo, &Table::clSetKernelArg, &Table::clWaitForEvents>(
+            table);
+    }
 }
 
 }  // namespace keel::test_driver

@@ -29,6 +29,7 @@
 //                          creation, first_use, launch, or the launch's event
 //   writes=late            a write of one byte lands as late as OpenCL allows
 //   flush_fails=N          after the Nth launch, which still runs
+//   failing_call=N         the Nth call, of all but releases, fails with CL_OUT_OF_HOST_MEMORY
 //   trace=FILE             gets a line for each launch, source and reference
 
 namespace keel::test_driver {
@@ -38,6 +39,9 @@ std::string setting(const std::string& name);
 
 /// Ends or stops the process, if the setting `point` says so.
 void meet_fate(const std::string& point);
+
+/// Adds a line to the trace.
+void note(std::string_view prefix, std::string_view text);
 
 void add_lies(cl_icd_dispatch& table);
 void add_faults(cl_icd_dispatch& table);

@@ -12,10 +12,6 @@ namespace {
 
 using Table = cl_icd_dispatch;
 
-void note(std::string_view prefix, std::string_view text) {
-    std::ofstream(setting("trace"), std::ios::app) << prefix << text << '\n';
-}
-
 std::string join_source(cl_uint count, const char** parts, const std::size_t* lengths) {
     std::string source;
     for (cl_uint i = 0; i < count; ++i) {
@@ -75,6 +71,10 @@ void trace_commands(Table& table) {
 }
 
 }  // namespace
+
+void note(std::string_view prefix, std::string_view text) {
+    std::ofstream(setting("trace"), std::ios::app) << prefix << text << '\n';
+}
 
 void add_trace(Table& table) {
     const bool is_probe = std::string_view(program_invocation_short_name) == "keel-probe";

@@ -1,4 +1,4 @@
-#include "conformance/reference/strict_session.hpp"
+#include "conformance/strict_session.hpp"
 
 #if KEEL_CATCH_VERSION >= 3
 #include <catch2/reporters/catch_reporter_event_listener.hpp>

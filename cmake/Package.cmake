@@ -1,0 +1,22 @@
+# What `cpack` makes: a tarball of the installed tree, and .deb packages for /usr.
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The Keel project")
+set(CPACK_PACKAGE_DESCRIPTION "The library, its headers, its plugins and the keel program.")
+string(TOLOWER "keel-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}"
+  CPACK_PACKAGE_FILE_NAME)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+# The MPI library is a package of its own, so that only those who want it need MPI.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_KEEL_PACKAGE_NAME keel)
+set(CPACK_DEBIAN_DISTRIBUTED_PACKAGE_DEPENDS "keel (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_DISTRIBUTED_DESCRIPTION "Collectives and messages over MPI.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${KEEL_LIBRARY_OUTPUT}")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+
+include(CPack)

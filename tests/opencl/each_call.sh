@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Fails each call of a small job. The further arguments are: JOB_PROGRAM STEP
+# shellcheck source=tests/opencl/drivers.sh
+source "$(dirname "$0")/drivers.sh"
+# shellcheck source=tests/stress/sweep.sh
+source "$source_folder/tests/stress/sweep.sh"
+export KEEL_DEVICE=opencl,cpu OCLGRIND_MAX_WGSIZE=16 OCLGRIND_NUM_THREADS=1 OCLGRIND_LOG=$scratch/log
+
+use_failure() {
+    # One machine, so that its kernels are built once.
+    add_driver test "real=$oclgrind" "trace=$trace" "failing_call=$1"
+    : >"$trace"
+}
+
+calls_made() {
+    traced call
+}
+
+expect_clean() {
+    [[ ! -s $OCLGRIND_LOG ]] || fail "Oclgrind's log is not empty: $(head -n 40 "$OCLGRIND_LOG")"
+    if [[ $out == *'opened opencl'* ]]; then expect_all_released; fi
+}
+
+behaviour "whichever call fails, the job ends right or the device is lost, with no leak"
+new_machine
+sweep "$4" "$5"

@@ -1,0 +1,109 @@
+#include "stress/job.hpp"
+#include "stress/process.hpp"
+#include "support/catch.hpp"
+
+#include <malloc.h>
+
+#include <ostream>
+
+// After a warm-up, the rest of a long run may not raise what the process holds.
+
+namespace keel::testing {
+namespace {
+
+struct Holdings {
+    std::int64_t heap = static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
+    std::int64_t resident = status_bytes("VmRSS:");
+    std::int64_t mapped = status_bytes("VmSize:");
+    std::int64_t descriptors = open_descriptors();
+    std::int64_t threads = running_threads();
+};
+
+std::ostream& operator<<(std::ostream& out, const Holdings& held) {
+    return out << "heap " << held.heap << ", resident " << held.resident << ", mapped "
+               << held.mapped << ", " << held.descriptors << " descriptors, " << held.threads
+               << " threads";
+}
+
+void check_flat(const Holdings& before, const Holdings& after, std::int64_t heap_slack) {
+    WARN("from " << before << "\nto " << after);
+    CHECK(after.heap - before.heap < heap_slack);
+    CHECK(after.resident - before.resident < 8 << 20);
+    // The C library may give a thread a heap of its own, for which it reserves 64 MiB.
+    CHECK(after.mapped - before.mapped < 80 << 20);
+    CHECK(after.descriptors == before.descriptors);
+    CHECK(after.threads <= before.threads);
+}
+
+/// Shapes change with every step, and so does the structure, among more kernels than are cached.
+void soak_step(Array& total, std::int64_t step) {
+    const std::int64_t rows = 1 + (step % 37);
+    const std::int64_t columns = step % 5000 == 0 ? 9000 : 1 + (step * 7 % 101);
+    Array x = eval(full({rows, columns}, step % 5, int32));
+    x.at(slice(rows / 2)) += 1;
+    if (step % 16 == 0) {
+        for (std::int64_t bits = step / 16 % 4096, i = 0; i < 12; ++i, bits /= 2) {
+            x = bits % 2 == 0 ? x | 1 : x ^ 2;
+        }
+    }
+    if (step % 7 == 0) x = sort(cumulative_sum(x, 1), 0);
+    if (step % 11 == 0) x = matmul(x, matrix_transpose(x(slice(1))));
+    if (step % 13 == 0) x = astype(real(fft::rfft(x)), int32);
+    if (step % 17 == 0) x = x(asarray({0, -1}));
+    total += sum(x == x) / x.size();
+}
+
+void soak_steps(std::int64_t warm_up, std::int64_t steps) {
+    const Session session;
+    const Session::Scope scope(session);
+    Array total = zeros({});
+    std::int64_t step = 0;
+    const auto run_to = [&](std::int64_t end) {
+        for (; step < end; ++step) soak_step(total, step);
+        CHECK(total.item<std::int64_t>() == end);
+        return session.stats();
+    };
+    const Stats early = run_to(warm_up);
+    const Holdings before;
+    const Stats late = run_to(steps);
+    check_flat(before, Holdings(), 4 << 20);
+    WARN(early << '\n' << late);
+    CHECK(late.bytes_in_use == early.bytes_in_use);
+    CHECK(late.bytes_cached < early.bytes_cached + (4 << 20));
+}
+
+void soak_sessions(int sessions) {
+    const auto open_and_close = [](int count) {
+        int wrong = 0;
+        for (int i = 0; i < count; ++i) {
+            const Session session;
+            const auto once = [](const auto& statement) { statement(); };
+            if (run_small_job(session, once) != nullptr) ++wrong;
+            if (sum(eval(ones(1 << 18, int32, session))).item<int>() != 1 << 18) ++wrong;
+        }
+        CHECK(wrong == 0);
+    };
+    open_and_close(50);
+    const Holdings before;
+    open_and_close(sessions);
+    check_flat(before, Holdings(), 32 << 10);
+}
+
+TEST_CASE("steps with changing shapes run in flat memory", "[soak]") {
+    soak_steps(70'000, 140'000);
+}
+
+TEST_CASE("sessions leave nothing behind", "[soak]") {
+    soak_sessions(500);
+}
+
+TEST_CASE("a million steps with changing shapes run in flat memory", "[soak][.full]") {
+    soak_steps(100'000, 1'100'000);
+}
+
+TEST_CASE("10,000 sessions leave nothing behind", "[soak][.full]") {
+    soak_sessions(10'000);
+}
+
+}  // namespace
+}  // namespace keel::testing
