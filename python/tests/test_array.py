@@ -104,6 +104,12 @@ def test_arrays_and_dtypes_pickle(dtype):
         assert (back.dtype, back.shape, back.tolist()) == (dtype, x.shape, x.tolist())
 
 
+def test_a_pickle_of_the_first_release_loads():
+    stored = b"ckeel._protocols\nfrom_bytes\n(C\x04\x01\x00\xfe\xffVint16\n(I2\nI1\nttR."
+    x = pickle.loads(stored)
+    assert (x.dtype, x.tolist()) == (keel.int16, [[1], [-2]])
+
+
 def test_tobytes_is_in_row_major_order():
     assert keel.asarray(A).T.tobytes() == A.T.tobytes()
 

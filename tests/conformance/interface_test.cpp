@@ -53,6 +53,13 @@ static_assert(Adds<bool> && Adds<std::uint8_t> && Adds<float>);
 static_assert(!Adds<long double>, "nothing is narrowed silently");
 static_assert(!Adds<const char*> && !Adds<DType>);
 
+static_assert(std::same_as<decltype(Float16() + Float16()), float>, "two numbers make no array");
+
+static_assert(std::constructible_from<OptionalAxis, int>);
+static_assert(!std::constructible_from<OptionalAxis, bool>);
+static_assert(!std::constructible_from<OptionalAxis, double>);
+static_assert(!std::default_initializable<Count>, "{} asks for a default, and must not mean 0");
+
 template <typename T>
 concept ReadsAs = requires(Array a) { a.template item<T>(); };
 static_assert(ReadsAs<double> && !ReadsAs<long double>);

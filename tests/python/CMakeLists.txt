@@ -12,9 +12,14 @@ endfunction()
 
 keel_add_pytest(interface cpu python/tests --ignore=python/tests/values)
 keel_add_pytest(values/cpu cpu python/tests/values)
+if(TARGET keel_distributed AND CMAKE_EXPORT_COMPILE_COMMANDS)
+  keel_add_pytest(surface cpu tests/surface)
+  set_property(TEST python/surface APPEND PROPERTY
+    ENVIRONMENT "KEEL_TEST_BUILD=${PROJECT_BINARY_DIR}")
+endif()
 if(TARGET keel_example_gpt2 AND TARGET keel_example_resnet)
   add_dependencies(keel_test_programs keel_example_gpt2 keel_example_resnet keel_example_train)
-  keel_add_pytest(models cpu tests/models)
+  keel_add_pytest(models cpu tests/examples)
   set_property(TEST python/models APPEND PROPERTY
     ENVIRONMENT "KEEL_TEST_PROGRAMS_FOLDER=${KEEL_PROGRAM_OUTPUT}/examples")
 endif()
