@@ -1,6 +1,7 @@
 #include "io/file.hpp"
 
 #include "base/failure.hpp"
+#include "base/folder.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -88,9 +89,9 @@ std::filesystem::path end_of_links(std::filesystem::path path) {
 }
 
 // The file is in place by now, so a failure here is not a failure to save.
-void sync_folder_of(const std::filesystem::path& file) {
+void sync_folder(const std::string& path) noexcept {
     Descriptor folder;
-    folder.reset(open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    folder.reset(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (folder.get() >= 0) fsync(folder.get());
 }
 
@@ -194,11 +195,11 @@ OutputFile::OutputFile(const std::string& path, Role role) : role_(role), target
     }
 
     static std::atomic<unsigned> drafts{0};
-    const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
+    folder_ = in_folder(std::filesystem::path(target_).parent_path(), ".");
     std::string draft;
     int number = -1;
     do {
-        draft = folder / fmt::format(".keel-{}-{}.tmp", getpid(), drafts++);
+        draft = in_folder(folder_, fmt::format(".keel-{}-{}.tmp", getpid(), drafts++));
         number = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (number < 0 && (errno == EEXIST || errno == EINTR));
     if (number < 0) fail_with_errno();
@@ -240,7 +241,7 @@ void OutputFile::commit() {
     if (close(duplicate(descriptor_)) != 0) fail_with_errno();
     checked([&] { return std::rename(draft_.c_str(), target_.c_str()); });
     draft_.clear();
-    if (role_ == Role::InSet) sync_folder_of(target_);
+    if (role_ == Role::InSet) sync_folder(folder_);
 }
 
 }  // namespace keel::io

@@ -119,7 +119,8 @@ private:
     Role role_;
     bool replaces_ = false;
     std::string target_;
-    std::string draft_;  // Empty when there is nothing to rename or remove.
+    std::string folder_;  // Made early, since nothing may fail once the draft has been renamed.
+    std::string draft_;   // Empty when there is nothing to rename or remove.
 };
 
 }  // namespace keel::io

@@ -31,7 +31,7 @@ target_link_libraries(keel_heap_faults PRIVATE keel_test_support keel_test_refer
 add_dependencies(keel_test_programs keel_heap_faults)
 keel_add_stress(heap keel_heap_faults "*" KEEL_TEST_SAMPLE=1)
 keel_add_stress(heap/full keel_heap_faults "*")
-keel_mark_full(stress/heap/full)
+keel_mark_slow(stress/heap/full)
 
 if(KEEL_SANITIZED)
   # Its allocator may be locked in a forked child, holds freed memory back, and maps terabytes.
@@ -42,5 +42,5 @@ endif()
 keel_add_stress(threads keel_stress "~[soak]")
 keel_add_stress(soak keel_stress "[soak]~[full]")
 keel_add_stress(soak/full keel_stress "[full]")
-keel_mark_full(stress/soak/full)
+keel_mark_slow(stress/soak/full)
 keel_add_script(stress/address_space stress/address_space.sh $<TARGET_FILE:keel_hoarder>)

@@ -75,6 +75,7 @@ void fail_each_allocation(const Job& job, int threads, std::int64_t least_count,
             REQUIRE(std::string(outcome.wrong != nullptr ? outcome.wrong : "") == "");
             REQUIRE(outcome.code == StatusCode::OutOfMemory);
             REQUIRE(outcome.leaked <= 0);
+            REQUIRE(place < 100 * least_count);  // Or else the job grows with each failure.
         }
     }
     CHECK(open_descriptors() == descriptors);
@@ -121,19 +122,24 @@ TEST_CASE("so it can in a gradient") {
     fail_each_allocation(job, 1, 100, 2);
 }
 
-TEST_CASE("so it can with files, and a save that fails leaves no file behind") {
+TEST_CASE("so it can with files, and a save that fails neither spoils a file nor leaves one") {
     const TemporaryFolder folder;
     const std::string name =
         GENERATE("a.npy", "a.npz", "a.safetensors", "a.safetensors.index.json", "a.csv");
     CAPTURE(name);
     const std::string path = folder.path() / name;
+    save(path, ones({2, 2}));
     const auto job = [&](const Session& session, const Attempt& attempt) {
         Verdict verdict(attempt);
-        attempt([&] { save(path, asarray({{1.5, 2.0}, {-3.0, 4.0}}, session)); });
+        attempt([&] {
+            // In a second attempt, this reads what the failed save has left.
+            load(path, session);
+            save(path, asarray({{1.5, 2.0}, {-3.0, 4.0}}, session));
+        });
         verdict.expect("loaded", [&] { return load(path, session); }, {1.5, 2, -3, 4});
         return verdict.wrong();
     };
-    fail_each_allocation(job, 1, 100, 1);
+    fail_each_allocation(job, 1, 100, 5);
     CHECK(entries_of(folder.path().c_str()) == (name.ends_with(".json") ? 2 : 1));
 }
 

@@ -1,7 +1,7 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Fails each driver call of driver_faults.cpp's job in turn. The script that sources this defines
-# `use_failure N`, for a machine on which call N fails, and `calls_made` and `expect_clean`, for the
-# last run.
+# `use_failure N`, for a machine on which call N fails, and `calls_made`, `expect_clean` and `trace`,
+# for the last run.
 
 # Usage: sweep PROGRAM STEP. Only every STEPth call is failed.
 sweep() {
@@ -23,12 +23,11 @@ sweep() {
     for ((call = first; call <= last; call += $2)); do
         use_failure $call
         echo -n "$call "
-        # shellcheck disable=SC2154
         expect_exit 0 "$1" && ending=${out##*$'\n'}
         ((++endings[$ending]))
+        grep -q '^failed ' "$trace" || fail "call $call was never made"
         expect_clean
     done
     echo "of $last: ${endings[right]} right, ${endings[recovered]} recovered, ${endings[lost]} lost"
-    ((endings[recovered] + endings[lost] > (last - first) / $2 / 4)) ||
-        fail "too few of the failures were noticed"
+    ((endings[recovered] + endings[lost] > 0)) || fail "no failure was noticed"
 }

@@ -3,12 +3,19 @@
 // Once the index leads to those, they are linked to the usual names, and it is switched again.
 
 #include "base/failure.hpp"
+#include "base/folder.hpp"
 #include "io/archive_writers.hpp"
 #include "io/naming.hpp"
 #include "io/safetensors/index.hpp"
 #include "io/stored_array.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <exception>
 #include <filesystem>
 #include <set>
 #include <vector>
@@ -37,7 +44,7 @@ public:
     void save() const {
         // First, so that an index that cannot be written is refused before any work is done.
         OutputFile index(index_path_, OutputFile::Role::InSet);
-        std::set<std::string> stale = own_old_shards();
+        const std::set<std::string> stale = own_old_shards();
         const Names usual = names(0);
         Names written = usual;
         for (int spare = 1; is_any_taken(written); ++spare) written = names(spare);
@@ -51,9 +58,12 @@ public:
         }
 
         const bool has_moved = written != usual && try_move(written, usual);
-        if (has_moved) stale.insert(written.begin(), written.end());
-        for (const std::string& name : has_moved ? usual : written) stale.erase(name);
-        for (const std::string& name : stale) remove(name);
+        const Names& in_use = has_moved ? usual : written;
+        const auto remove_if_unused = [&](const std::string& name) {
+            if (std::ranges::find(in_use, name) == in_use.end()) remove(name);
+        };
+        std::ranges::for_each(written, remove_if_unused);
+        std::ranges::for_each(stale, remove_if_unused);
     }
 
 private:
@@ -104,7 +114,8 @@ private:
             for (const ShardIndex::Entry& entry : old.entries) {
                 if (is_own(entry.shard)) shards.insert(entry.shard);
             }
-        } catch (const Error&) {
+        } catch (const Error& error) {
+            if (error.code() == StatusCode::OutOfMemory) throw;
             return {};  // What is there is no index, and so has no shards.
         }
         return shards;
@@ -113,14 +124,14 @@ private:
     bool is_any_taken(const Names& shards) const {
         return std::ranges::any_of(shards, [&](const std::string& name) {
             std::error_code ignored;
-            return fs::exists(fs::symlink_status(folder_ / name, ignored));
+            return fs::exists(fs::symlink_status(in_folder(folder_, name), ignored));
         });
     }
 
     void write_shards(const Names& written, const Names& usual) const {
         for (std::size_t i = 0; i < shards_.size(); ++i) {
             about_part("shard", usual[i], [&] {
-                OutputFile file(folder_ / written[i], OutputFile::Role::InSet);
+                OutputFile file(in_folder(folder_, written[i]), OutputFile::Role::InSet);
                 file.take_mode_of(index_path_);
                 write_safetensors(file, shards_[i], *metadata_);
                 file.commit();
@@ -140,29 +151,33 @@ private:
     }
 
     // The save has succeeded by now. Where there are no hard links, the spare names stay.
-    bool try_move(const Names& from, const Names& to) const {
+    bool try_move(const Names& from, const Names& to) const noexcept {
         std::size_t linked = 0;
         try {
             for (; linked < from.size(); ++linked) {
-                fs::remove(folder_ / to[linked]);
-                fs::create_hard_link(folder_ / from[linked], folder_ / to[linked]);
+                remove(to[linked]);
+                fs::create_hard_link(in_folder(folder_, from[linked]),
+                                     in_folder(folder_, to[linked]));
             }
             OutputFile index(index_path_, OutputFile::Role::InSet);
             commit(index, to);
             return true;
-        } catch (const std::runtime_error&) {
+        } catch (const std::exception&) {
             while (linked > 0) remove(to[--linked]);
             return false;
         }
     }
 
-    void remove(const std::string& shard) const {
-        std::error_code ignored;
-        fs::remove(folder_ / shard, ignored);
+    // It allocates nothing, so that it can clear up after a lack of memory.
+    void remove(const std::string& shard) const noexcept {
+        std::array<char, PATH_MAX> path{};
+        const int length = std::snprintf(path.data(), path.size(), "%s/%s",
+                                         folder_.empty() ? "." : folder_.c_str(), shard.c_str());
+        if (length > 0 && length < PATH_MAX) unlink(path.data());
     }
 
     std::string index_path_;
-    fs::path folder_;
+    std::string folder_;
     std::string stem_;
     const Metadata* metadata_;
     std::vector<Members> shards_;
