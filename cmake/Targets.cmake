@@ -7,7 +7,11 @@ set(KEEL_PROGRAM_OUTPUT "${PROJECT_BINARY_DIR}/bin")
 # Structs gain members from one minor release to the next, so programs must be rebuilt for it.
 set(KEEL_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+# The tests' objects then stay those of a plain build, which ccache has already.
+set(KEEL_LIBRARY_SANITIZERS "" CACHE STRING "Sanitizers for the library's own code, such as address")
+mark_as_advanced(KEEL_LIBRARY_SANITIZERS)
+
+if(KEEL_LIBRARY_SANITIZERS OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(KEEL_SANITIZED ON)
 else()
   # Clang leaves a sanitizer's runtime to the program, so a library then has undefined names.
@@ -20,6 +24,9 @@ function(keel_target target)
   # Contracting a * b + c would change results from one instruction set to the next.
   target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
     $<$<BOOL:${KEEL_WARNINGS_AS_ERRORS}>:-Werror>)
+  if(KEEL_LIBRARY_SANITIZERS)
+    target_link_options(${target} PRIVATE -fsanitize=${KEEL_LIBRARY_SANITIZERS})
+  endif()
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     INSTALL_RPATH_USE_LINK_PATH ON
@@ -39,6 +46,10 @@ function(keel_library_code target)
   target_compile_options(${target} PRIVATE -fno-fast-math)
   keel_target(${target})
   keel_inner_includes(${target})
+  if(KEEL_LIBRARY_SANITIZERS)
+    target_compile_options(${target} PRIVATE -fsanitize=${KEEL_LIBRARY_SANITIZERS}
+      -fno-sanitize-recover=all -O0 -g1 -D_GLIBCXX_ASSERTIONS)
+  endif()
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

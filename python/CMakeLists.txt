@@ -8,6 +8,7 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/arguments.cpp
   bindings/array.cpp
   bindings/asarray.cpp
+  bindings/buffer_protocol.cpp
   bindings/buffers.cpp
   bindings/creation.cpp
   bindings/default_session.cpp
@@ -15,6 +16,7 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/dtypes.cpp
   bindings/elementwise.cpp
   bindings/errors.cpp
+  bindings/fft.cpp
   bindings/files.cpp
   bindings/function.cpp
   bindings/gil.cpp
@@ -26,8 +28,11 @@ nanobind_add_module(keel_python NB_DOMAIN keel NB_SUPPRESS_WARNINGS
   bindings/nn.cpp
   bindings/operators.cpp
   bindings/profiler.cpp
+  bindings/random.cpp
   bindings/reductions.cpp
+  bindings/searching.cpp
   bindings/sessions.cpp
+  bindings/statistics.cpp
   bindings/subscripts.cpp)
 keel_target(keel_python)
 # nanobind asks for small code, but these run once for each operator and subscript.

@@ -129,6 +129,7 @@ target_sources(keel_objects PRIVATE
   nn/pooling.cpp
   nn/probabilities.cpp
   nn/windows.cpp)
+add_subdirectory(interop)
 add_subdirectory(io)
 add_subdirectory(ops/linalg)
 target_link_libraries(keel_objects PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

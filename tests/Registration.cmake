@@ -1,8 +1,14 @@
 # How tests become known to CTest.
 
-# Leaves a test to `./dev test --full`. Such tests may need gigabytes, so they run one at a time.
+# Leaves a test that takes minutes to `./dev test --full`.
+function(keel_mark_slow name)
+  set_tests_properties(${name} PROPERTIES LABELS full TIMEOUT 14400)
+endfunction()
+
+# Likewise for one that may need gigabytes, or all the cores, and so runs alone.
 function(keel_mark_full name)
-  set_tests_properties(${name} PROPERTIES LABELS full RUN_SERIAL ON TIMEOUT 7200)
+  keel_mark_slow(${name})
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
 endfunction()
 
 # Runs a script of this folder with the remaining arguments. See support/checks.sh.

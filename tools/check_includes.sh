@@ -8,7 +8,7 @@ cd "${1:-$(dirname "${BASH_SOURCE[0]}")/..}"
 # A layer may include itself and any of a lower rank.
 declare -A rank=(
     [base]=0 [kernels]=1 [device]=2 [dispatch]=3 [session]=4 [array]=5 [ops]=6 [io]=7 [cli]=7
-    [gradients]=7 [nn]=8 [umbrella]=9 [distributed]=10
+    [interop]=7 [gradients]=8 [nn]=9 [umbrella]=10 [distributed]=11
 )
 declare -A public_headers=(
     [base]="export version status half dtype shape scalar log host_view"
@@ -18,7 +18,8 @@ declare -A public_headers=(
     [array]="array index evaluation"
     [ops]="host_data creation elementwise operators reduction manipulation matmul random
         dtype_info indexing searching sorting cumulative statistics fft linalg"
-    [io]="io dlpack buffers native eigen"
+    [io]="io"
+    [interop]="dlpack buffers native eigen"
     [gradients]="gradients"
     [nn]="nn"
     [umbrella]="keel"

@@ -49,7 +49,8 @@ tidy_entry() {
 
     mapfile -t members < <(members_of "$unit")
     folder=$(mktemp -d -p "$work")
-    $tidy --dump-config "${members[0]}" -- >"$folder/settings"
+    # It refuses some of the options that it prints itself.
+    $tidy --dump-config "${members[0]}" -- | grep -v HungarianPrefix >"$folder/settings"
     key=$(fingerprint "$folder/settings" "$compiler" "$unit" "${flags[@]}") || return 1
     if [[ ! -e $cache/$key ]]; then
         if [[ $unit == */Unity/* ]]; then

@@ -50,6 +50,8 @@ function(keel_cpu_loops target)
   # Neither -f flag changes a value; without them, loops with sqrt or a comparison stay scalar.
   target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${KEEL_SANITIZED}>>:-O3> -fno-math-errno -fno-trapping-math -fopenmp-simd
     ${ARGN})
+  # Clang warns of each `omp simd` loop that it leaves scalar.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen PkgConfig::KEEL_SLEEF)
 endfunction()
 

@@ -46,6 +46,15 @@ void* allocate_host_memory(std::size_t bytes) noexcept {
     return start + stagger;
 }
 
+void free_host_memory(void* memory, std::size_t bytes) noexcept {
+    if (bytes < huge_page) {
+        operator delete(memory, cache_line);
+    } else {
+        const std::size_t stagger = reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+        munmap(static_cast<std::byte*>(memory) - stagger, whole_pages(stagger + bytes));
+    }
+}
+
 std::int64_t too_large_for_cache() noexcept {
     // An output shares the last level with its inputs and with other cores. A virtual machine often
     // reports all of a cache of which it gets a part, or nothing.
@@ -57,15 +66,6 @@ std::int64_t too_large_for_cache() noexcept {
 #else
     return 16 * mebibyte;
 #endif
-}
-
-void free_host_memory(void* memory, std::size_t bytes) noexcept {
-    if (bytes < huge_page) {
-        operator delete(memory, cache_line);
-    } else {
-        const std::size_t stagger = reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-        munmap(static_cast<std::byte*>(memory) - stagger, whole_pages(stagger + bytes));
-    }
 }
 
 }  // namespace keel::cpu

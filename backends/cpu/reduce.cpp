@@ -39,10 +39,6 @@ std::int64_t count_gathers(const Reduction& reduction, AxisRange axes) noexcept 
     });
 }
 
-std::int64_t power_of_two_from(std::int64_t least) noexcept {
-    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
-}
-
 Split choose_split(const Reduction& reduction, int threads) noexcept {
     constexpr std::int64_t vector = 16;       // Shorter runs than this waste the vector unit.
     constexpr std::int64_t row_bytes = 8192;  // Long enough to prefetch, short enough to cache.

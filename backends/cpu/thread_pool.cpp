@@ -173,15 +173,22 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::parallel_for(std::int64_t count, Body body) {
-    if (count <= 1 || threads_ == 1 || forked_after_use) {
+    if (count > 1 && threads_ > 1 && !forked_after_use && has_arena()) {
+        arena_->run(count, body);
+    } else {
         for (std::int64_t task = 0; task < count; ++task) body(task, 0);
-        return;
     }
-    if (!arena_) {
+}
+
+bool ThreadPool::has_arena() noexcept {
+    if (arena_) return true;
+    try {
         watch_for_fork();
         arena_ = std::make_unique<Arena>(HelperThreads::permitted(threads_));
+        return true;
+    } catch (const std::exception&) {
+        return false;  // oneTBB lacks memory, which it may have next time.
     }
-    arena_->run(count, body);
 }
 
 }  // namespace keel::cpu

@@ -30,6 +30,8 @@ public:
 private:
     class Arena;
 
+    bool has_arena() noexcept;
+
     int threads_;
     std::unique_ptr<Arena> arena_;
 };

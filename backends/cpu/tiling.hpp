@@ -21,9 +21,7 @@ struct AxisRange {
     std::size_t rank() const noexcept { return last - first; }
 
     std::int64_t points(const Dims& extents) const noexcept {
-        std::int64_t count = 1;
-        for (std::size_t axis = first; axis < last; ++axis) count *= extents[axis];
-        return count;
+        return element_count(extents, first, last);
     }
 
     /// Sets these coordinates of `point` to those of the `index`th point in row-major order.

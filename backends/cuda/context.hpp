@@ -52,7 +52,9 @@ public:
     /// Gives a handle back, from anywhere. There is nothing to be done if that fails.
     template <typename Signature, typename Handle>
     void release(const Symbol<Signature>& symbol, Handle handle) const noexcept {
-        const bool pushed = driver_.push_context(context_) == CUDA_SUCCESS;
+        const auto push = [&] { return driver_.push_context(context_) == CUDA_SUCCESS; };
+        bool pushed = push();
+        if (!pushed) pushed = push();  // Without a context, memory would be lost for good.
         symbol(handle);
         if (pushed) pop();
     }

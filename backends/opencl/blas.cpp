@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
+#include "base/layout.hpp"
 #include "base/logging.hpp"
 #include "base/try.hpp"
 
@@ -21,11 +22,7 @@ constexpr double min_multiply_adds = 64.0 * 64 * 64;
 constexpr std::int64_t min_side = 16;
 
 bool has_32_bit_indices(const Binding& binding, const Dims& extents) noexcept {
-    std::int64_t last = binding.offset;
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-        last += std::max<std::int64_t>(binding.strides[axis], 0) * (extents[axis] - 1);
-    }
-    return last < INT_MAX;
+    return range_of(extents, binding.strides, binding.offset).greatest < INT_MAX;
 }
 
 bool suits_clblast(const Kernel& kernel, const Arguments& arguments) noexcept {

@@ -1,6 +1,7 @@
 #include "kernels/source/schedule.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "base/layout.hpp"
 #include "base/shape_rules.hpp"
 #include "kernels/source/tiling.hpp"
 
@@ -24,16 +25,6 @@ std::uint64_t bit_of(const Operand& operand) noexcept {
     return operand.number < 64 ? std::uint64_t{1} << operand.number : 0;
 }
 
-std::int64_t product(const Dims& extents, std::size_t first, std::size_t end) noexcept {
-    std::int64_t count = 1;
-    for (std::size_t axis = first; axis < end; ++axis) count *= extents[axis];
-    return count;
-}
-
-std::int64_t power_of_two_from(std::int64_t count) noexcept {
-    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
-}
-
 template <typename Change>
 void change_axes(Schedule& schedule, std::int64_t extent, const Change& change) {
     change(schedule.extents, extent);
@@ -51,17 +42,14 @@ bool needs_wide_indices(const Kernel& kernel, const Schedule& schedule) {
     const Dims& extents = schedule.extents;
     // A Gemm never numbers the points of its whole index space.
     const std::size_t numbered = extents.size() - (kernel.kind == KernelKind::Gemm ? 1 : 0);
-    if (std::max(product(extents, 0, numbered), extents.back()) > narrow_limit) return true;
+    if (std::max(element_count(extents, 0, numbered), extents.back()) > narrow_limit) return true;
     // The list and the table of claims take up to five places for each point.
     if (kernel.combiner == Combiner::Last && element_count(extents) > narrow_limit / 5) return true;
     return std::ranges::any_of(operands_of(kernel, schedule.variant), [&](const Operand& operand) {
         if (!operand.accessed && operand.addressing != Addressing::Indexed) return false;
         const Binding& binding = schedule.bindings[operand.number];
-        std::int64_t reach = binding.offset + binding.size;
-        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-            reach += std::max<std::int64_t>(binding.strides[axis], 0) * (extents[axis] - 1);
-        }
-        return reach > narrow_limit;
+        return range_of(extents, binding.strides, binding.offset).greatest + binding.size >
+               narrow_limit;
     });
 }
 
@@ -95,7 +83,7 @@ void cut_into_tiles(Schedule& schedule, std::int64_t side) {
     std::int64_t& columns = schedule.extents[rank - 1];
     schedule.sizes.rows = std::exchange(rows, divide_rounding_up(rows, side));
     schedule.sizes.columns = std::exchange(columns, divide_rounding_up(columns, side));
-    schedule.sizes.count = product(schedule.extents, 0, rank);
+    schedule.sizes.count = element_count(schedule.extents, 0, rank);
     schedule.counts_tiles = true;
 }
 
@@ -163,9 +151,9 @@ bool lies_across(const Kernel& kernel, const Schedule& schedule) {
 }
 
 void measure_rows(Schedule& schedule) {
-    schedule.sizes.rows = product(schedule.extents, 0, schedule.variant.rank);
+    schedule.sizes.rows = element_count(schedule.extents, 0, schedule.variant.rank);
     schedule.sizes.length =
-        product(schedule.extents, schedule.variant.rank, schedule.extents.size());
+        element_count(schedule.extents, schedule.variant.rank, schedule.extents.size());
 }
 
 // Shares a group's slots out between rows, from Sizes::rows and Sizes::length.

@@ -1,6 +1,6 @@
 #include "bindings/function.hpp"
 #include "bindings/topics.hpp"
-#include "io/dlpack_abi.hpp"
+#include "interop/dlpack_abi.hpp"
 
 #include <keel/dlpack.hpp>
 #include <keel/native.hpp>

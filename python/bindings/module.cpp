@@ -53,11 +53,12 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     module.doc() = "The bindings that the package wraps. Nothing here is public under this name.";
     // The dtypes and the default session live as long as the process, and so do their classes.
     nb::set_leak_warnings(false);
-    for (const auto bind :
-         {bind_errors, bind_dtypes, bind_sessions, bind_default_session, bind_array,
-          bind_subscripts, bind_creation, bind_elementwise, bind_reductions, bind_manipulation,
-          bind_linalg, bind_gradients, bind_nn, bind_buffers, bind_dlpack, bind_files,
-          bind_profiler, bind_library}) {
-        bind(module);
-    }
+    // clang-format off
+    const auto topics = {bind_errors, bind_dtypes, bind_sessions, bind_default_session, bind_array,
+        bind_subscripts, bind_creation, bind_random, bind_elementwise, bind_reductions,
+        bind_searching, bind_statistics, bind_manipulation, bind_linalg, bind_fft, bind_gradients,
+        bind_nn, bind_buffer_protocol, bind_buffers, bind_dlpack, bind_files, bind_profiler,
+        bind_library};
+    // clang-format on
+    for (const auto bind : topics) bind(module);
 }

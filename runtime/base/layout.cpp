@@ -64,16 +64,6 @@ std::pair<Shape, Dims> merge_axes(const Shape& shape, const Dims& strides) {
     return merged;
 }
 
-// The least and the greatest position.
-std::pair<std::int64_t, std::int64_t> range_of(Region region) noexcept {
-    std::pair range{region.layout.offset, region.layout.offset};
-    for (std::size_t axis = 0; axis < region.shape.size(); ++axis) {
-        const std::int64_t reach = region.layout.strides[axis] * (region.shape[axis] - 1);
-        (reach < 0 ? range.first : range.second) += reach;
-    }
-    return range;
-}
-
 bool disjoint_in(const Shape& whole, Region a, Region b) {
     const auto ignore = [](std::size_t, std::size_t, std::int64_t) {};
     const std::optional<Box> first = trace(whole, a, ignore);
@@ -128,8 +118,8 @@ std::optional<Layout> compose(const Shape& shape, const Layout& outer, const Sha
 }
 
 bool may_overlap(const Shape& whole, Region a, Region b) {
-    const auto [a_first, a_last] = range_of(a);
-    const auto [b_first, b_last] = range_of(b);
+    const auto [a_first, a_last] = range_of(a.shape, a.layout.strides, a.layout.offset);
+    const auto [b_first, b_last] = range_of(b.shape, b.layout.strides, b.layout.offset);
     return a_first <= b_last && b_first <= a_last && !disjoint_in(whole, a, b);
 }
 

@@ -2,6 +2,7 @@
 
 #include <keel/shape.hpp>
 
+#include <bit>
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,17 @@ inline std::int64_t element_count(const Shape& shape) noexcept {
     std::int64_t count = 1;
     for (const std::int64_t size : shape) count *= size;
     return count;
+}
+
+/// That of the axes from `first` up to `end`.
+inline std::int64_t element_count(const Shape& shape, std::size_t first, std::size_t end) noexcept {
+    std::int64_t count = 1;
+    for (std::size_t axis = first; axis < end; ++axis) count *= shape[axis];
+    return count;
+}
+
+constexpr std::int64_t power_of_two_from(std::int64_t least) noexcept {
+    return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
 }
 
 constexpr std::int64_t divide_rounding_up(std::int64_t a, std::int64_t b) noexcept {

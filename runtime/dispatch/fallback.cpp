@@ -1,6 +1,7 @@
 #include "dispatch/fallback.hpp"
 
 #include "base/dtype_traits.hpp"
+#include "base/layout.hpp"
 #include "base/try.hpp"
 #include "kernels/lowering/lowering.hpp"
 
@@ -20,12 +21,8 @@ struct Mirror {
 // Also points `binding` at the copy.
 Result<Mirror> make_mirror(Executor& away, const Dims& extents, DType dtype,
                            kernels::Binding& binding) {
-    std::int64_t low = binding.offset;
-    std::int64_t high = binding.offset + std::max<std::int64_t>(binding.size - 1, 0);
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-        const std::int64_t reach = binding.strides[axis] * (extents[axis] - 1);
-        (reach < 0 ? low : high) += reach;
-    }
+    auto [low, high] = range_of(extents, binding.strides, binding.offset);
+    high += std::max<std::int64_t>(binding.size - 1, 0);
     const DeviceSpan original{binding.memory, static_cast<std::size_t>(low * width_of(dtype)),
                               static_cast<std::size_t>((high - low + 1) * width_of(dtype))};
     Result<Buffer> copy = away.allocator().allocate(original.size);

@@ -87,8 +87,6 @@ public:
         }
     }
 
-    bool is_recording() const noexcept { return record_ != nullptr; }
-
     /// While recording, the result must be a node that nothing else has seen.
     NodeRef finish(NodeRef result) {
         if (record_) [[unlikely]] {

@@ -2,6 +2,7 @@
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
 #include "ops/operands.hpp"
+#include "ops/primitives.hpp"
 
 #include <keel/creation.hpp>
 #include <keel/elementwise.hpp>
@@ -27,11 +28,6 @@ Array filled_like(std::string_view function, const Array& x, Scalar value,
     const Node& model = node_of(function, x);
     return filled(function, model.shape(), value, dtype.value_or(model.dtype()),
                   session.has_value() ? engine_of(session) : model.engine());
-}
-
-Array positions(std::string_view function, const Shape& shape, OptionalSession session) {
-    check_shape(function, shape);
-    return to_array(graph::iota(engine_of(session), shape));
 }
 
 Wide widen(Scalar value) noexcept {
@@ -145,7 +141,7 @@ Array arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype,
             fail(StatusCode::InvalidType, "arange: takes real numbers, not the complex {}",
                  to_string(bound));
     }
-    const Array index = positions("arange", arange_length(start, stop, step, is_whole), session);
+    const Array index = numbered("arange", arange_length(start, stop, step, is_whole), session);
     if (index.size() == 0) return astype(index, type);
 
     const Scalar second = is_whole ? narrow(widen(start) + widen(step))
@@ -169,7 +165,7 @@ Array linspace(Scalar start, Scalar stop, std::int64_t num, std::optional<DType>
     const bool has_imag = is_complex(start.dtype()) || is_complex(stop.dtype());
     const DType type = checked_dtype("linspace", dtype.value_or(has_imag ? complex128 : float64));
     if (num < 0) fail(StatusCode::InvalidArgument, "linspace: num is negative: {}", num);
-    const Array index = astype(positions("linspace", num, session), float64);
+    const Array index = astype(numbered("linspace", num, session), float64);
     Array values = evenly_spaced(index, start.as<double>(), stop.as<double>(), options.endpoint);
     if (has_imag) {
         values =
@@ -188,8 +184,7 @@ Array eye(const Shape& shape, std::optional<DType> dtype, OptionalSession sessio
     const std::int64_t rows = shape[0];
     const std::int64_t columns = shape.back();
     check_shape("eye", {rows, columns});
-    const Array diagonal =
-        positions("eye", columns, session) - positions("eye", {rows, 1}, session);
+    const Array diagonal = numbered("eye", columns, session) - numbered("eye", {rows, 1}, session);
     return astype(diagonal == options.k, checked_dtype("eye", dtype.value_or(float64)));
 }
 

@@ -4,11 +4,7 @@
 #include "dispatch/graph.hpp"
 #include "dispatch/tape.hpp"
 
-#include <keel/elementwise.hpp>
-#include <keel/operators.hpp>
-
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -43,12 +39,6 @@ Array without_rule(const Array& result, const std::vector<Array>& operands,
                    std::string_view function) {
     if (std::ranges::none_of(operands, is_traced)) return result;
     return recorded(result, operands, {std::string(function), {}});
-}
-
-Array power_flat_at_zero(const Array& x, double exponent) {
-    if (!is_traced(x)) return pow(x, exponent);
-    const Array is_zero = x == 0;
-    return where(is_zero, std::pow(0.0, exponent), pow(where(is_zero, 1, x), exponent));
 }
 
 }  // namespace keel

@@ -45,7 +45,4 @@ Array with_rule(const Array& result, const std::vector<Array>& operands, Pullbac
 Array without_rule(const Array& result, const std::vector<Array>& operands,
                    std::string_view function);
 
-/// `pow(x, exponent)` of sizes, with a slope of 0 at 0, where it would be infinite.
-Array power_flat_at_zero(const Array& x, double exponent);
-
 }  // namespace keel

@@ -3,6 +3,7 @@
 #include "ops/custom_rule.hpp"
 #include "ops/operands.hpp"
 #include "ops/parts.hpp"
+#include "ops/primitives.hpp"
 #include "ops/reducer.hpp"
 
 #include <keel/elementwise.hpp>

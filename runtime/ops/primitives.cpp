@@ -2,6 +2,7 @@
 
 #include "base/dtype_traits.hpp"
 #include "dispatch/graph.hpp"
+#include "ops/custom_rule.hpp"
 
 #include <keel/creation.hpp>
 #include <keel/cumulative.hpp>
@@ -9,6 +10,8 @@
 #include <keel/manipulation.hpp>
 #include <keel/operators.hpp>
 #include <keel/reduction.hpp>
+
+#include <cmath>
 
 namespace keel {
 namespace {
@@ -25,6 +28,11 @@ Along along(std::string_view function, const Array& x, OptionalAxis axis) {
     const Shape& shape = node_of(function, x).shape();
     if (!axis.value()) return {ravel(x), 0};
     return {x, resolve_axis(function, *axis.value(), shape)};
+}
+
+Array numbered(std::string_view function, const Shape& shape, OptionalSession session) {
+    check_shape(function, shape);
+    return to_array(graph::iota(engine_of(session), shape));
 }
 
 Array coordinates(const Array& like, std::int64_t count, std::size_t axis, std::size_t rank) {
@@ -101,6 +109,12 @@ std::vector<Array> unravel(Array positions, const Shape& shape) {
     }
     result.front() = std::move(positions);
     return result;
+}
+
+Array power_flat_at_zero(const Array& x, double exponent) {
+    if (!is_traced(x)) return pow(x, exponent);
+    const Array is_zero = x == 0;
+    return where(is_zero, std::pow(0.0, exponent), pow(where(is_zero, 1, x), exponent));
 }
 
 }  // namespace keel

@@ -27,6 +27,9 @@ struct Along {
 };
 Along along(std::string_view function, const Array& x, OptionalAxis axis);
 
+/// Each element's int64 row-major position. It does check the shape.
+Array numbered(std::string_view function, const Shape& shape, OptionalSession session);
+
 /// 0 to `count - 1` along one axis of an int64 array of this rank, in the session of `like`.
 Array coordinates(const Array& like, std::int64_t count, std::size_t axis = 0,
                   std::size_t rank = 1);
@@ -58,5 +61,8 @@ Array flat_nonzero(const Array& x);
 
 /// The coordinates in `shape` of row-major positions.
 std::vector<Array> unravel(Array positions, const Shape& shape);
+
+/// `pow(x, exponent)` of sizes, with a slope of 0 at 0, where it would be infinite.
+Array power_flat_at_zero(const Array& x, double exponent);
 
 }  // namespace keel

@@ -29,8 +29,7 @@ DType checked_float(std::string_view function, std::optional<DType> dtype) {
 }
 
 Array positions(std::string_view function, const Shape& shape, OptionalSession session) {
-    check_shape(function, shape);
-    return astype(to_array(graph::iota(engine_of(session), shape)), uint64);
+    return astype(numbered(function, shape, session), uint64);
 }
 
 // The uint32 or uint64 words at these positions of the key's sequence.

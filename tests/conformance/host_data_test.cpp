@@ -3,6 +3,8 @@
 
 #include <keel/keel.hpp>
 
+#include <dlfcn.h>
+
 #include <array>
 #include <complex>
 #include <cstdint>
@@ -146,9 +148,9 @@ TEST_CASE("only an array of one element has an item or a truth", "[host]") {
 }
 
 TEST_CASE("reading more than memory can hold is an error, and harms nothing", "[host]") {
-#ifdef KEEL_TEST_SANITIZED
-    KEEL_SKIP("a sanitizer aborts where operator new would throw");
-#endif
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != nullptr) {
+        KEEL_SKIP("a sanitizer aborts where operator new would throw");
+    }
     const Array x = arange(std::int64_t{1} << 50);
     check_error(StatusCode::OutOfMemory, {}, [&] { x.to_vector<std::int64_t>(); });
     check(x(slice(5, 7)), {int64, 2, {5, 6}});

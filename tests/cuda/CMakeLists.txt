@@ -31,7 +31,7 @@ target_link_libraries(keel_cuda_test_blas PRIVATE keel_cuda_test_driver)
 add_executable(keel_cuda_test_application application.cpp)
 target_link_libraries(keel_cuda_test_application PRIVATE
   keel::keel Threads::Threads ${CMAKE_DL_LIBS})
-
+target_include_directories(keel_cuda_test_application PRIVATE ..)
 keel_optimise_lightly(keel_cuda_test_application)
 
 foreach(target IN ITEMS driver blas application)
@@ -78,6 +78,7 @@ function(keel_add_cuda_conformance name architecture spec count)
 endfunction()
 
 # A GPU that is newer than NVRTC gets PTX, which takes half as long to build as a cubin.
+keel_add_cuda_conformance(quick 990 "[quick],[tiling]~[large]~[full]" 25)
 keel_add_cuda_conformance(cubins 90 "[quick]" 10)
 set(slow_products "matmul is right across its blocks*" "matmul gives the same bits for any*")
 list(JOIN slow_products "\"~\"" others)
@@ -89,7 +90,10 @@ keel_add_cuda_conformance(large 990 "[large]~[elementwise]~[programs]~[full]~\"$
 keel_add_cuda_conformance(full 990 "${slow_products},[large][programs],[full]~\"*2^32 elements\"" 1)
 keel_mark_full(conformance/cuda/full)
 keel_add_cuda_conformance(unsampled 990 "[sampled]~[full]" 1 KEEL_TEST_SAMPLE=0)
-keel_mark_full(conformance/cuda/unsampled)
+keel_add_cuda_conformance(programs 990 "[programs]~[large]~[full]" 500 KEEL_TEST_SAMPLE=0)
+foreach(name IN ITEMS cubins elementwise others large unsampled programs)
+  keel_mark_slow(conformance/cuda/${name})
+endforeach()
 
 foreach(topic IN ITEMS finding compiler failures matmul streams)
   keel_add_cuda_script(cuda/${topic} ${topic})
@@ -107,7 +111,7 @@ foreach(code IN ITEMS 999 2 719)
   set(job each_call $<TARGET_FILE:keel_driver_faults> ${code})
   keel_add_cuda_script(cuda/each_call/${code} ${job} 7)
   keel_add_cuda_script(cuda/each_call/${code}/full ${job} 1)
-  keel_mark_full(cuda/each_call/${code}/full)
+  keel_mark_slow(cuda/each_call/${code}/full)
 endforeach()
 keel_add_cuda_script(cuda/initialization/spawned initialization spawned 999)
 keel_add_cuda_script(cuda/programs programs $<TARGET_FILE:keel_example_kmeans>)

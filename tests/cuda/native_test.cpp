@@ -1,6 +1,6 @@
 // An application's own CUDA code beside Keel's. The test driver reports work that is out of order.
 
-#include "io/dlpack_abi.hpp"
+#include "interop/dlpack_abi.hpp"
 #include "support/catch.hpp"
 
 #include <keel/keel.hpp>

@@ -37,6 +37,7 @@ keel_add_job(train train $<TARGET_FILE:keel_example_train>
 if(TARGET keel_plugin_opencl)
   keel_add_job(suite/opencl suite ${suite} "~[full]~[large]" opencl)
   keel_add_job(kmeans/opencl kmeans ${kmeans} opencl)
+  keel_mark_full(distributed/kmeans/opencl)
   keel_add_job(crashing_driver crashing_driver ${application}
     $<TARGET_FILE:keel_opencl_test_driver>)
 endif()

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Job, "a rank leaves without waiting, and what it has sent still
     }
     CHECK(all_reduce(full({}, brief ? 1 : 0), group).item<int>() == size - 1);
     for (int attempt = 0; attempt < 2 && brief; ++attempt) {
-        CHECK_THAT(error_of(StatusCode::Unavailable, [&] { barrier(*brief); }),
+        CHECK_THAT(error_of(StatusCode::CommunicationError, [&] { barrier(*brief); }),
                    ContainsSubstring("barrier: rank " + std::to_string(last) + " has left"));
     }
     if (rank == 0) CHECK(receive(*brief, last)(-1).item<int>() == 3);

@@ -11,6 +11,7 @@ set_target_properties(keel_opencl_test_driver PROPERTIES CXX_VISIBILITY_PRESET h
 add_executable(keel_opencl_application application.cpp)
 keel_target(keel_opencl_application)
 keel_optimise_lightly(keel_opencl_application)
+target_include_directories(keel_opencl_application PRIVATE ..)
 target_link_libraries(keel_opencl_application PRIVATE keel::keel Threads::Threads)
 
 set_target_properties(keel_opencl_test_driver keel_opencl_application PROPERTIES
@@ -47,29 +48,38 @@ keel_add_opencl_conformance(oclgrind/small_groups oclgrind "~[sampled]${others}"
 keel_add_opencl_conformance(oclgrind/sampled oclgrind "[sampled]${others}" 1 ${small_groups})
 keel_add_opencl_conformance(oclgrind/full oclgrind "[sampled]~[large]~[full]" 1 ${small_groups}
   KEEL_TEST_SAMPLE=0)
-keel_mark_full(conformance/oclgrind/full)
 keel_add_opencl_conformance(pocl pocl "[large]~[programs]" 1)
 keel_add_opencl_conformance(pocl_as_gpu pocl_as_gpu
   "[large][layout],[large][reduction],[large][tiling],[full][tiling]" 1)
 keel_add_opencl_conformance(pocl/full pocl "[quick],[large][programs]" 2)
-keel_mark_full(conformance/pocl/full)
+keel_add_opencl_conformance(oclgrind/programs oclgrind "[programs]~[large]~[full]" 500
+  ${small_groups} KEEL_TEST_SAMPLE=0)
+keel_mark_full(conformance/pocl_as_gpu)
+foreach(name IN ITEMS oclgrind/small_groups oclgrind/sampled oclgrind/full oclgrind/programs pocl
+    pocl/full)
+  keel_mark_slow(conformance/${name})
+endforeach()
 
 foreach(driver IN ITEMS pocl oclgrind clover rusticl)
   keel_add_opencl_script(check/${driver} cli/check.sh $<TARGET_FILE:keel_cli> ${driver}
     "${PROJECT_BINARY_DIR}/mesa")
 endforeach()
 foreach(data IN ITEMS generated fashion_mnist)
-  keel_add_opencl_script(demo/${data}/pocl cli/kmeans.sh $<TARGET_FILE:keel_example_kmeans>
+  keel_add_opencl_script(demo/${data}/pocl examples/kmeans.sh $<TARGET_FILE:keel_example_kmeans>
     ${data}_on_pocl)
 endforeach()
-foreach(topic IN ITEMS finding crashes limits kernel_cache clblast threads)
+keel_mark_slow(demo/generated/pocl)
+foreach(topic IN ITEMS finding crashes limits kernel_cache clblast clblast_on_pocl threads)
   keel_add_opencl_script(opencl/${topic} opencl/${topic}.sh ${programs})
 endforeach()
-keel_add_opencl_script(opencl/each_call opencl/each_call.sh ${programs}
-  $<TARGET_FILE:keel_driver_faults> 13)
-keel_add_opencl_script(opencl/each_call/full opencl/each_call.sh ${programs}
-  $<TARGET_FILE:keel_driver_faults> 1)
-keel_mark_full(opencl/each_call/full)
+keel_mark_slow(opencl/clblast_on_pocl)
+# CL_OUT_OF_HOST_MEMORY, after which Keel tries again, and CL_INVALID_VALUE.
+foreach(code IN ITEMS 6 30)
+  set(job opencl/each_call.sh ${programs} $<TARGET_FILE:keel_driver_faults> -${code})
+  keel_add_opencl_script(opencl/each_call/${code} ${job} 23)
+  keel_add_opencl_script(opencl/each_call/${code}/full ${job} 1)
+  keel_mark_slow(opencl/each_call/${code}/full)
+endforeach()
 if(TARGET keel_example_own_kernel)
   add_dependencies(keel_test_programs keel_example_own_kernel)
   keel_add_opencl_script(examples/own_kernel opencl/own_kernel.sh

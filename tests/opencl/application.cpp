@@ -1,6 +1,7 @@
-// An application for the tests of drivers. Each argument is a step, such as matmul:float32:70, and
-// prints "STEP: ok" or "STEP: CODE: MESSAGE". The exit status is 1 if any step failed. Results are
-// compared with plain loops.
+// An application for the tests of drivers. Each argument is a step, such as matmul:float32:70.
+// Results are compared with plain loops.
+
+#include "support/steps.hpp"
 
 #include <keel/keel.hpp>
 
@@ -194,16 +195,5 @@ private:
 }  // namespace
 
 int main(int argc, char** argv) {
-    Application application;
-    int status = 0;
-    for (const std::string& step : std::vector<std::string>(argv + 1, argv + argc)) {
-        try {
-            application.run(step);
-            std::cout << step << ": ok\n";
-        } catch (const keel::Error& error) {
-            std::cout << step << ": " << error.code() << ": " << error.status() << '\n';
-            status = 1;
-        }
-    }
-    return status;
+    return keel::testing::run_steps<Application>(argc, argv);
 }

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Fails each call of a small job. The further arguments are: JOB_PROGRAM STEP
+# Fails each call of a small job. The further arguments are: JOB_PROGRAM CODE STEP
 # shellcheck source=tests/opencl/drivers.sh
 source "$(dirname "$0")/drivers.sh"
 # shellcheck source=tests/stress/sweep.sh
 source "$source_folder/tests/stress/sweep.sh"
+code=$5
 export KEEL_DEVICE=opencl,cpu OCLGRIND_MAX_WGSIZE=16 OCLGRIND_NUM_THREADS=1 OCLGRIND_LOG=$scratch/log
 
 use_failure() {
     # One machine, so that its kernels are built once.
-    add_driver test "real=$oclgrind" "trace=$trace" "failing_call=$1"
+    add_driver test "real=$oclgrind" "trace=$trace" "failing_call=$1" "failing_code=$code"
     : >"$trace"
 }
 
@@ -21,6 +22,6 @@ expect_clean() {
     if [[ $out == *'opened opencl'* ]]; then expect_all_released; fi
 }
 
-behaviour "whichever call fails, the job ends right or the device is lost, with no leak"
+behaviour "whichever call fails with $code, the job ends right or the device is lost, with no leak"
 new_machine
-sweep "$4" "$5"
+sweep "$4" "$6"

@@ -73,8 +73,8 @@ done
 behaviour "a launch that fails only in its event fails the read, and a new session works"
 machine_with "real=$oclgrind" type=discrete memory=$((100 << 10)) memory_fails=event
 on_opencl 1 fill:$((256 << 10)) compute:int32 close compute:float32
-expect_out '^fill:262144: out of memory: .*opencl:0 cannot work on 256.* KiB .* [0-9.]+ [MG]iB'
-expect_out '^compute:int32: out of memory: .*Open a new session'
+expect_out '^fill:262144: device lost: out of memory: .* cannot work on 256.* KiB .* [0-9.]+ [MG]iB'
+expect_out '^compute:int32: device lost: out of memory: .*Open a new session'
 expect_out '^compute:float32: ok'
 
 behaviour "the write that places a new buffer cannot land on its data"
@@ -84,6 +84,6 @@ on_opencl 0 fill:4000
 behaviour "a launch that was queued and then failed is never repeated"
 machine_with "real=$oclgrind" flush_fails=2 # The first is the session's test kernel.
 on_opencl 1 fill:4000 fill:4000 close fill:4000
-(($(grep -c '^fill:4000: out of memory: .*clFlush.*Open a new session' <<<"$out") == 2)) ||
+(($(grep -c '^fill:4000: device lost: .*clFlush.*Open a new session' <<<"$out") == 2)) ||
     fail "expected the session to be lost"
 expect_out '^fill:4000: ok'

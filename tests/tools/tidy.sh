@@ -51,7 +51,7 @@ behaviour "files that are compiled together are checked together, by the analyse
 enter_united_clone() {
     enter_clone
     mkdir -p build/Unity
-    echo 'inline int half(int n) { return n / 2; }' >kernels/b.cpp
+    echo 'int main() { return 0; }' >kernels/b.cpp
     printf '#include "%s"\n' "$PWD"/kernels/{a,b}.cpp >build/Unity/unit.cxx
     sed -i 's|kernels/a\.cpp|build/Unity/unit.cxx|g' compile_commands.json
 }

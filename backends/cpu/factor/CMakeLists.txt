@@ -1,7 +1,9 @@
 # Only these include Eigen, which is slow to compile.
 set(eigen_sources eigen_elimination.cpp eigen_reflections.cpp eigen_spectra.cpp)
-set_source_files_properties(${eigen_sources} TARGET_DIRECTORY keel_objects
-  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
+if(NOT KEEL_SANITIZED)
+  set_source_files_properties(${eigen_sources} TARGET_DIRECTORY keel_objects
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
+endif()
 
 target_sources(keel_objects PRIVATE
   ${eigen_sources}

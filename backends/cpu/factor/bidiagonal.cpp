@@ -1,9 +1,9 @@
 #include "backends/cpu/factor/bidiagonal.hpp"
 
 #include "backends/cpu/factor/iterations.hpp"
+#include "backends/cpu/factor/stretch.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace keel::cpu::factor {
@@ -21,32 +21,17 @@ private:
     Matrix<double>& a_;
 };
 
-// The rows from `first` to `last`, both included, which no zero above the diagonal separates.
-class BidiagonalStretch {
+class BidiagonalStretch : Stretch {
 public:
     BidiagonalStretch(std::span<double> diagonal, std::span<double> above, std::int64_t last,
                       Rotatable& left, Rotatable& right) noexcept
-        : d_(diagonal), e_(above), left_(left), right_(right), first_(last), last_(last) {
-        size_ = std::abs(d_[last]);
-        while (first_ > 0 && e_[first_ - 1] != 0) {
-            --first_;
-            const double row = std::max(std::abs(d_[first_]), std::abs(e_[first_]));
-            size_ = std::max(size_, row);
-        }
-    }
+        : Stretch(diagonal, above, last), left_(left), right_(right) {}
 
     // Cuts the stretch wherever that changes it by no more than rounding does.
     bool split() {
-        const double negligible = std::max(size_ * std::numeric_limits<double>::epsilon(), 1e-150);
-        bool is_split = false;
-        for (std::int64_t k = first_; k < last_; ++k) {
-            if (std::abs(e_[k]) > negligible) continue;
-            e_[k] = 0;
-            is_split = true;
-        }
-        if (is_split) return true;
+        if (split_beside()) return true;
         for (std::int64_t k = last_; k >= first_; --k) {
-            if (std::abs(d_[k]) > negligible) continue;
+            if (std::abs(d_[k]) > negligible()) continue;
             d_[k] = 0;
             if (k == last_) {
                 clear_last_column();
@@ -117,13 +102,8 @@ private:
         }
     }
 
-    std::span<double> d_;
-    std::span<double> e_;
     Rotatable& left_;
     Rotatable& right_;
-    std::int64_t first_;
-    std::int64_t last_;
-    double size_ = 0;
 };
 
 void sort_descending(Bidiagonal& b) noexcept {

@@ -1,36 +1,15 @@
 #include "backends/cpu/factor/iterations.hpp"
+#include "backends/cpu/factor/stretch.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace keel::cpu::factor {
 namespace {
 
-// The rows from `first` to `last`, both included, which no zero beside the diagonal separates.
-class TridiagonalStretch {
+class TridiagonalStretch : Stretch {
 public:
-    TridiagonalStretch(std::span<double> diagonal, std::span<double> beside,
-                       std::int64_t last) noexcept
-        : d_(diagonal), e_(beside), first_(last), last_(last), size_(std::abs(diagonal[last])) {
-        while (first_ > 0 && e_[first_ - 1] != 0) {
-            --first_;
-            const double row = std::max(std::abs(d_[first_]), std::abs(e_[first_]));
-            size_ = std::max(size_, row);
-        }
-    }
-
-    // Cuts the stretch wherever that changes it by no more than rounding does.
-    bool split() noexcept {
-        const double negligible = std::max(size_ * std::numeric_limits<double>::epsilon(), 1e-150);
-        bool is_split = false;
-        for (std::int64_t k = first_; k < last_; ++k) {
-            if (std::abs(e_[k]) > negligible) continue;
-            e_[k] = 0;
-            is_split = true;
-        }
-        return is_split;
-    }
+    using Stretch::split_beside;
+    using Stretch::Stretch;
 
     // One QR step, in which a bulge is chased down the diagonal.
     void sweep(Rotatable& vectors) {
@@ -63,12 +42,6 @@ private:
         const double gap = (d_[last_ - 1] - d_[last_]) / 2;
         return d_[last_] - side * (side / (gap + std::copysign(std::hypot(gap, side), gap)));
     }
-
-    std::span<double> d_;
-    std::span<double> e_;
-    std::int64_t first_;
-    std::int64_t last_;
-    double size_;
 };
 
 }  // namespace
@@ -80,7 +53,7 @@ bool diagonalise_tridiagonal(std::span<double> diagonal, std::span<double> besid
     for (std::int64_t last = std::ssize(beside); last > 0;) {
         if (beside[last - 1] == 0) {
             --last;
-        } else if (TridiagonalStretch stretch(diagonal, beside, last); !stretch.split()) {
+        } else if (TridiagonalStretch stretch(diagonal, beside, last); !stretch.split_beside()) {
             if (--sweeps_left < 0) return false;
             stretch.sweep(vectors);
         }

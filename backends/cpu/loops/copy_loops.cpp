@@ -21,16 +21,14 @@ template <typename T>
 void transpose_square(T* to, std::int64_t to_stride, const T* from,
                       std::int64_t from_stride) noexcept {
     constexpr int size = lanes<T>;
-    constexpr auto low = [](int i) { return (i / 2) + (i % 2 * size); };
-    constexpr auto high = [](int i) { return (size / 2) + (i / 2) + (i % 2 * size); };
     std::array<Vector<T>, size> square;
     for (int i = 0; i < size; ++i) square[i] = load(from + (i * from_stride));
 #pragma GCC unroll 4
     for (int round = 1; round < size; round *= 2) {
         const std::array<Vector<T>, size> old = square;
         for (int i = 0; i < size; i += 2) {
-            square[i] = shuffle<T, low>(old[i / 2], old[(i + size) / 2]);
-            square[i + 1] = shuffle<T, high>(old[i / 2], old[(i + size) / 2]);
+            square[i] = interleave<T, 0>(old[i / 2], old[(i + size) / 2]);
+            square[i + 1] = interleave<T, 1>(old[i / 2], old[(i + size) / 2]);
         }
     }
     for (int i = 0; i < size; ++i) store(to + (i * to_stride), square[i]);

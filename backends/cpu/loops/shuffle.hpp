@@ -22,4 +22,13 @@ inline Vector<T> shuffle(Vector<T> a, Vector<T> b) noexcept {
     }(std::make_integer_sequence<int, lanes<T>>());
 }
 
+/// The lanes of the first halves of both vectors in turn, or with `Half` = 1 of the second halves.
+template <typename T, int Half>
+inline Vector<T> interleave(Vector<T> a, Vector<T> b) noexcept {
+    constexpr auto pick = [](int i) {
+        return (Half * lanes<T> / 2) + (i / 2) + (i % 2 * lanes<T>);
+    };
+    return shuffle<T, pick>(a, b);
+}
+
 }  // namespace keel::cpu

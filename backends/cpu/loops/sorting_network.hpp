@@ -79,8 +79,6 @@ private:
     }
 
     void columns_to_rows() noexcept {
-        constexpr auto low = [](int i) { return (i / 2) + (i % 2 * size); };
-        constexpr auto high = [](int i) { return (size / 2) + (i / 2) + (i % 2 * size); };
 #pragma GCC unroll 4
         for (int round = 1; round < Rows; round *= 2) {
             const SortingNetwork old = *this;
@@ -88,8 +86,8 @@ private:
             for (int row = 0; row < Rows / 2; ++row) {
                 const Keys a = old.rows_[row];
                 const Keys b = old.rows_[row + Rows / 2];
-                rows_[2 * row] = shuffle<Key, low>(a, b);
-                rows_[2 * row + 1] = shuffle<Key, high>(a, b);
+                rows_[2 * row] = interleave<Key, 0>(a, b);
+                rows_[2 * row + 1] = interleave<Key, 1>(a, b);
             }
         }
     }

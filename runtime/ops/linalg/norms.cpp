@@ -2,9 +2,9 @@
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
 #include "base/shape_rules.hpp"
-#include "ops/custom_rule.hpp"
 #include "ops/linalg/matrices.hpp"
 #include "ops/linalg/shapes.hpp"
+#include "ops/primitives.hpp"
 
 #include <keel/creation.hpp>
 #include <keel/elementwise.hpp>

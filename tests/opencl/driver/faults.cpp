@@ -158,19 +158,21 @@ void fail_a_flush(Table& table) {
 bool is_failing_call() {
     static int calls_left = std::stoi(setting("failing_call"));
     note("call", "");
-    return --calls_left == 0;
+    if (--calls_left == 0) note("failed ", "call");
+    return calls_left == 0;
 }
 
 template <auto... Functions>
 void fail_one_of(Table& table) {
     const auto hook = [](auto next, auto... arguments) -> decltype(next(arguments...)) {
         if (!is_failing_call()) return next(arguments...);
+        const cl_int error = std::stoi(setting("failing_code"));
         if constexpr (std::is_pointer_v<decltype(next(arguments...))>) {
             cl_int* const code = std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
-            if (code != nullptr) *code = CL_OUT_OF_HOST_MEMORY;
+            if (code != nullptr) *code = error;
             return nullptr;
         } else {
-            return CL_OUT_OF_HOST_MEMORY;
+            return error;
         }
     };
     (intercept<Functions>(table, hook), ...);

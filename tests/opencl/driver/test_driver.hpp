@@ -29,7 +29,7 @@
 //                          creation, first_use, launch, or the launch's event
 //   writes=late            a write of one byte lands as late as OpenCL allows
 //   flush_fails=N          after the Nth launch, which still runs
-//   failing_call=N         the Nth call, of all but releases, fails with CL_OUT_OF_HOST_MEMORY
+//   failing_call=N         the Nth call, of all but releases, fails with `failing_code`
 //   trace=FILE             gets a line for each launch, source and reference
 
 namespace keel::test_driver {

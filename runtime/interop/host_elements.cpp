@@ -1,4 +1,4 @@
-#include "io/host_elements.hpp"
+#include "interop/host_elements.hpp"
 
 #include "base/dtype_traits.hpp"
 #include "base/failure.hpp"
@@ -8,7 +8,7 @@
 #include <new>
 #include <utility>
 
-namespace keel::io {
+namespace keel::interop {
 namespace {
 
 std::shared_ptr<std::byte> allocate(std::string_view function, const graph::Node& node) {
@@ -42,4 +42,4 @@ HostElements host_elements(std::string_view function, graph::Node& node,
     return {std::move(view), std::make_shared<graph::NodeRef>(std::move(place.data))};
 }
 
-}  // namespace keel::io
+}  // namespace keel::interop

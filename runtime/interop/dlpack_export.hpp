@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dispatch/node.hpp"
-#include "io/dlpack_abi.hpp"
+#include "interop/dlpack_abi.hpp"
 
 namespace keel::dlpack {
 

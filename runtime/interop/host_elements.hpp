@@ -8,7 +8,7 @@
 #include <memory>
 #include <string_view>
 
-namespace keel::io {
+namespace keel::interop {
 
 /// A node's elements in host memory, which stays as it is while `owner` lives.
 struct HostElements {
@@ -21,4 +21,4 @@ struct HostElements {
 HostElements host_elements(std::string_view function, graph::Node& node,
                            graph::Arrangement arrangement);
 
-}  // namespace keel::io
+}  // namespace keel::interop

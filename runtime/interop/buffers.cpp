@@ -4,7 +4,7 @@
 #include "base/layout.hpp"
 #include "dispatch/lease.hpp"
 #include "dispatch/transfer.hpp"
-#include "io/host_elements.hpp"
+#include "interop/host_elements.hpp"
 
 #include <keel/buffers.hpp>
 
@@ -51,8 +51,8 @@ void eval_into(const Array& array, void* destination, std::size_t count, DType d
 
 ReadGuard::ReadGuard(const Array& array, const ReadGuardOptions& options) {
     using enum graph::Arrangement;
-    io::HostElements elements = io::host_elements("ReadGuard", node_of("ReadGuard", array),
-                                                  options.strided ? Strided : Dense);
+    interop::HostElements elements = interop::host_elements(
+        "ReadGuard", node_of("ReadGuard", array), options.strided ? Strided : Dense);
     view_ = std::move(elements.view);
     owner_ = std::move(elements.owner);
 }

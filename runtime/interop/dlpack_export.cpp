@@ -1,10 +1,10 @@
-#include "io/dlpack_export.hpp"
+#include "interop/dlpack_export.hpp"
 
 #include "array/handle.hpp"
 #include "base/failure.hpp"
 #include "dispatch/engine.hpp"
 #include "dispatch/transfer.hpp"
-#include "io/host_elements.hpp"
+#include "interop/host_elements.hpp"
 
 #include <keel/dlpack.hpp>
 
@@ -35,7 +35,7 @@ void delete_export(dlpack::ManagedTensor* managed) {
 }
 
 void place_on_host(Export& result, Node& node, Arrangement arrangement) {
-    io::HostElements elements = io::host_elements(export_name, node, arrangement);
+    interop::HostElements elements = interop::host_elements(export_name, node, arrangement);
     result.managed.tensor.data = const_cast<void*>(elements.view.data);
     result.strides = std::move(elements.view.strides);
     result.host_memory = std::move(elements.owner);

@@ -5,8 +5,8 @@
 #include "dispatch/foreign_memory.hpp"
 #include "dispatch/graph.hpp"
 #include "dispatch/transfer.hpp"
-#include "io/dlpack_abi.hpp"
-#include "io/dlpack_export.hpp"
+#include "interop/dlpack_abi.hpp"
+#include "interop/dlpack_export.hpp"
 
 #include <keel/dlpack.hpp>
 
