@@ -40,13 +40,14 @@ function(keel_inner_includes target)
     "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")
 endfunction()
 
-# For code that goes into libkeel or one of its modules.
+# For code that goes into libkeel or one of its modules. With UNSANITIZED after the target,
+# KEEL_LIBRARY_SANITIZERS does not apply.
 function(keel_library_code target)
   # Undoes a parent project's -ffast-math. It also resets -ffp-contract, so it comes first.
   target_compile_options(${target} PRIVATE -fno-fast-math)
   keel_target(${target})
   keel_inner_includes(${target})
-  if(KEEL_LIBRARY_SANITIZERS)
+  if(KEEL_LIBRARY_SANITIZERS AND NOT "UNSANITIZED" IN_LIST ARGN)
     target_compile_options(${target} PRIVATE -fsanitize=${KEEL_LIBRARY_SANITIZERS}
       -fno-sanitize-recover=all -O0 -g1 -D_GLIBCXX_ASSERTIONS)
   endif()

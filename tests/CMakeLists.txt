@@ -38,6 +38,9 @@ target_link_libraries(keel_conformance PRIVATE keel_test_support keel_test_refer
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER layer_sources EXCLUDE REGEX
   "^(cli|conformance|cuda|distributed|docs|fuzz|opencl|package|plugins|stress|support|tools)/")
+if(NOT KEEL_CPU_LEVELS)
+  list(REMOVE_ITEM layer_sources backends/machine_code_test.cpp)
+endif()
 add_executable(keel_tests ${layer_sources})
 keel_test_code(keel_tests)
 keel_inner_includes(keel_tests)
@@ -66,6 +69,13 @@ include(Registration.cmake)
 
 keel_add_catch_tests(layers keel_tests CUDA_VISIBLE_DEVICES=)
 keel_add_conformance(cpu ISA_LEVELS baseline ${KEEL_CPU_LEVELS})
+if(KEEL_LIBRARY_SANITIZERS)
+  # The library is not optimised here, so the whole suite is left to the preset `fuzz`.
+  keel_add_script(conformance/brief support/run_catch.sh $<TARGET_FILE:keel_conformance>
+    "[quick],[programs]~[large]~[full],[tiling]~[large]~[full]")
+  set_tests_properties(conformance/brief PROPERTIES
+    ENVIRONMENT "KEEL_DEVICE=cpu;KEEL_TEST_PROGRAMS=100")
+endif()
 
 add_subdirectory(fuzz)
 add_subdirectory(plugins)

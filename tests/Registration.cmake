@@ -13,7 +13,8 @@ endfunction()
 
 # Runs a script of this folder with the remaining arguments. See support/checks.sh.
 function(keel_add_script name script)
-  add_test(NAME ${name} COMMAND bash "${PROJECT_SOURCE_DIR}/tests/${script}" ${ARGN})
+  add_test(NAME ${name} COMMAND env "KEEL_TEST_CPU_MODULES=$<BOOL:${KEEL_CPU_LEVELS}>"
+    bash "${PROJECT_SOURCE_DIR}/tests/${script}" ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200)
 endfunction()
 

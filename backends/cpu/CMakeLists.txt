@@ -48,8 +48,8 @@ function(keel_cpu_loops target)
     loops/random_loops.cpp
     loops/sort_loops.cpp)
   # Neither -f flag changes a value; without them, loops with sqrt or a comparison stay scalar.
-  target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${KEEL_SANITIZED}>>:-O3> -fno-math-errno -fno-trapping-math -fopenmp-simd
-    ${ARGN})
+  target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${KEEL_SANITIZED}>>:-O3>
+    -fno-math-errno -fno-trapping-math -fopenmp-simd ${ARGN})
   # Clang warns of each `omp simd` loop that it leaves scalar.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen PkgConfig::KEEL_SLEEF)
@@ -66,6 +66,8 @@ set(KEEL_CPU_LEVELS "")
 if(KEEL_BUILD_CPU_MODULES AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(KEEL_CPU_LEVELS avx2 avx512)
   find_path(KEEL_XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
+else()
+  target_compile_definitions(keel_objects PRIVATE KEEL_BASELINE_ONLY)
 endif()
 set(KEEL_CPU_FLAGS_avx2 -mavx2 -mfma)
 set(KEEL_CPU_FLAGS_avx512 ${KEEL_CPU_FLAGS_avx2}

@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 3> isa_names{"baseline", "avx2", "avx512"
 
 // These checks include whether the operating system saves the registers.
 Isa highest_supported_isa() noexcept {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(KEEL_BASELINE_ONLY)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::Baseline;
     const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&

@@ -90,6 +90,7 @@ private:
         const T earlier = *before(0);
         T partial = *within(0);
         for (const std::int64_t end = i + taken; i < end; ++i) {
+            // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `end` is at most `count`.
             partial = combine(partial, values[i]);
             give(i, combine(earlier, partial));
         }

@@ -93,29 +93,29 @@ Array bincount(const Array& x, const BincountOptions& options) {
     return sum_into(bins, places, weights);
 }
 
-Histogram histogram(const Array& x, Count bin_count, const HistogramOptions& options) {
-    const std::int64_t bins = bin_count.value();
+Histogram histogram(const Array& x, Count bins, const HistogramOptions& options) {
+    const std::int64_t count = bins.value();
     const DType dtype = widened(inexact_dtype(required_dtype("histogram", x, Takes::Ordered)));
-    if (bins < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", bins);
-    check_shape("histogram", {bins});
+    if (count < 1) fail(StatusCode::InvalidArgument, "histogram: {} bins are not 1 or more", count);
+    check_shape("histogram", {count});
     const auto [low, high] = checked_range(x, options);
-    Array edges = linspace(low, high, bins + 1, dtype, x.session());
+    Array edges = linspace(low, high, count + 1, dtype, x.session());
     if (!options.range) edges = without_rule(edges, {x}, "histogram");
     // Only bins that are nearly as narrow as the dtype's numbers are worth waiting to look at.
     const FloatInfo limits = finfo(dtype);
     const double reach = std::max({-low, high, limits.smallest_normal});
-    const double width = (high - low) / static_cast<double>(bins);
+    const double width = (high - low) / static_cast<double>(count);
     const bool are_wide = width > 4 * limits.eps * reach;
     if (reach > limits.max || (!are_wide && !all(diff(edges) > 0))) {
         fail(StatusCode::InvalidArgument,
              "histogram: {} cannot tell {} bins from {} to {} apart. Use fewer bins, another range "
              "or a wider dtype",
-             dtype, bins, low, high);
+             dtype, count, low, high);
     }
     // Far from the dtype's precision and from the ends of its range, arithmetic is good enough.
     const double moderate = std::sqrt(limits.max);
     const bool are_plain = width > std::max(32 * limits.eps * reach, 1 / moderate) &&
-                           reach < moderate && bins < INT32_MAX;
+                           reach < moderate && count < INT32_MAX;
     return count_between(
         x, edges, are_plain ? computed_places(x, edges, low, width) : bisected_places(x, edges),
         options);

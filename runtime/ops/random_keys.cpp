@@ -21,15 +21,15 @@ Key fold_in(Key key, std::uint64_t number) noexcept {
     return std::uint64_t{words[1]} << 32 | words[0];
 }
 
-std::vector<Key> split(Key key, Count parts) {
-    const std::int64_t count = parts.value();
-    if (count < 0 || count > INT32_MAX) {
+std::vector<Key> split(Key key, Count count) {
+    const std::int64_t parts = count.value();
+    if (parts < 0 || parts > INT32_MAX) {
         fail(StatusCode::InvalidArgument, "split: {} keys are not from 0 to {}. See fold_in()",
-             count, INT32_MAX);
+             parts, INT32_MAX);
     }
     std::vector<Key> keys;
-    keys.reserve(count);
-    for (std::int64_t number = 0; number < count; ++number) keys.push_back(fold_in(key, number));
+    keys.reserve(parts);
+    for (std::int64_t number = 0; number < parts; ++number) keys.push_back(fold_in(key, number));
     return keys;
 }
 

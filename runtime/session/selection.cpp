@@ -206,7 +206,7 @@ private:
 
 }  // namespace
 
-Selection select_device(const Settings& settings, const Backends& backends) {
+SelectedDevice select_device(const Settings& settings, const Backends& backends) {
     Selector selector(settings, backends, Selector::Purpose::Session);
     selector.select();
     selector.warn_of_broken_drivers();

@@ -22,7 +22,7 @@ graph::FallbackPolicy fallback_policy(const Settings& settings, const Backends& 
                           .request = "the fallback device",
                           .executor = {.threads = settings.executor.threads}};
     return {settings.strict, [on_cpu, backends]() -> Result<std::unique_ptr<Executor>> {
-                Selection selection = select_device(on_cpu, backends);
+                SelectedDevice selection = select_device(on_cpu, backends);
                 KEEL_TRY(selection.report.status);
                 return std::move(selection.executor);
             }};
@@ -53,7 +53,7 @@ Result<Session> create_session(const SessionOptions& options, const Backends& ba
                                const Share& share) {
     const Result<Settings> settings = resolve_settings(options, share);
     KEEL_TRY(settings);
-    Selection selection = select_device(*settings, backends);
+    SelectedDevice selection = select_device(*settings, backends);
     KEEL_TRY(selection.report.status);
     Result<std::unique_ptr<Observer>> observer =
         profile::observe_whole_run(selection.report.selected);

@@ -53,27 +53,29 @@ TEST_CASE("a child reads what was pending at the fork, while another session was
     });
     for (int round = 0; round < 20; ++round) {
         const Array pending = large_pending_sum(session);
-        CHECK(status_of_child([&] {
-                  return pending.item<int>() == 2 << 20 && job_is_right(session) &&
-                         job_is_right(Session({.device = "cpu"}));
-              }) == 0);
+        const int status = status_of_child([&] {
+            return pending.item<int>() == 2 << 20 && job_is_right(session) &&
+                   job_is_right(Session({.device = "cpu"}));
+        });
+        CHECK(status == 0);
         CHECK(pending.item<int>() == 2 << 20);
     }
 }
 
 TEST_CASE("a process exits with work pending, and with a thread still computing", "[fork]") {
     for (int round = 0; round < 20; ++round) {
-        CHECK(status_of_child([] {
-                  static const Session session({.device = "cpu"});
-                  static const Array pending = large_pending_sum(session);
-                  static std::atomic<int> jobs{0};
-                  std::thread([own = session] {
-                      while (job_is_right(own)) ++jobs;
-                      std::_Exit(3);
-                  }).detach();
-                  while (jobs == 0) std::this_thread::yield();
-                  return true;
-              }) == 0);
+        const int status = status_of_child([] {
+            static const Session session({.device = "cpu"});
+            static const Array pending = large_pending_sum(session);
+            static std::atomic<int> jobs{0};
+            std::thread([own = session] {
+                while (job_is_right(own)) ++jobs;
+                std::_Exit(3);
+            }).detach();
+            while (jobs == 0) std::this_thread::yield();
+            return true;
+        });
+        CHECK(status == 0);
     }
 }
 

@@ -55,7 +55,7 @@ void soak_step(Array& total, std::int64_t step) {
     if (step % 11 == 0) x = matmul(x, matrix_transpose(x(slice(1))));
     if (step % 13 == 0) x = astype(real(fft::rfft(x)), int32);
     if (step % 17 == 0) x = x(asarray({0, -1}));
-    total += sum(x == x) / x.size();
+    total += sum(x - 1 != x) / x.size();
 }
 
 void soak_steps(std::int64_t warm_up, std::int64_t steps) {

@@ -21,8 +21,8 @@ void just_run(const std::function<void()>& statement) {
     statement();
 }
 
-/// What the threads complain of or throw. Catch2's assertions are not for threads.
-std::string problems_of_threads(const std::function<std::string(int thread)>& work) {
+/// No thread may return a complaint, or throw. Catch2's assertions are not for threads.
+void check_threads(const std::function<std::string(int thread)>& work) {
     std::array<std::string, thread_count> problems;
     {
         std::vector<std::jthread> threads;
@@ -37,9 +37,7 @@ std::string problems_of_threads(const std::function<std::string(int thread)>& wo
             });
         }
     }
-    std::string all;
-    for (const std::string& problem : problems) all += problem;
-    return all;
+    for (const std::string& problem : problems) CHECK(problem == "");
 }
 
 /// Large enough for the session's own threads.
@@ -51,16 +49,15 @@ bool sums_right(const Session& session, int offset) {
 
 TEST_CASE("eight threads run random programs in two sessions") {
     const std::array sessions{Session(), Session()};
-    CHECK(problems_of_threads([&](int thread) {
-              const Session::Scope scope(sessions.at(thread % 2));
-              std::string problems;
-              for (int i = 0; i < 25; ++i) {
-                  using enum reference::ProgramKind;
-                  problems +=
-                      run_random_program(i % 8 == 0 ? Tiled : Tiny, 600'000 + (100 * thread) + i);
-              }
-              return problems;
-          }) == "");
+    check_threads([&](int thread) {
+        const Session::Scope scope(sessions.at(thread % 2));
+        std::string problems;
+        for (int i = 0; i < 25; ++i) {
+            using enum reference::ProgramKind;
+            problems += run_random_program(i % 8 == 0 ? Tiled : Tiny, 600'000 + (100 * thread) + i);
+        }
+        return problems;
+    });
 }
 
 TEST_CASE("eight threads read, write to and drop their handles to one pending graph") {
@@ -75,64 +72,64 @@ TEST_CASE("eight threads read, write to and drop their handles to one pending gr
         written.at(asarray({1, 1}, sessions[0])).add(1);
         handles.fill({written, written(1), cumulative_sum(base + 1, 0)});
     });
-    CHECK(problems_of_threads([&](int thread) {
-              std::string problems;
-              for (std::int64_t k = 1; k <= 150; ++k) {
-                  deal.arrive_and_wait();
-                  auto [written, row, sums] = std::move(handles.at(thread));
-                  const std::int64_t turn = (k + thread) % 4;
-                  if (turn == 0) sums = sums.to(sessions[1]);
-                  if (turn == 1) eval(written, sums);
-                  if (turn == 2) row = {};
-                  if (turn == 3) explain(written + sums);
-                  written.at(1) += thread;
-                  sums -= written;
-                  const std::int64_t total =
-                      (side * (side + 1) / 2 * (k + 1)) - (2 * k * side) - 2 - thread;
-                  if (sum(sums).item<std::int64_t>() != total * side) problems += "sums ";
-                  if (row.valid() && row(5).item<std::int64_t>() != (2 * k) + 2) problems += "row ";
-              }
-              return problems;
-          }) == "");
+    check_threads([&](int thread) {
+        std::string problems;
+        for (std::int64_t k = 1; k <= 150; ++k) {
+            deal.arrive_and_wait();
+            auto [written, row, sums] = std::move(handles.at(thread));
+            const std::int64_t turn = (k + thread) % 4;
+            if (turn == 0) sums = sums.to(sessions[1]);
+            if (turn == 1) eval(written, sums);
+            if (turn == 2) row = {};
+            if (turn == 3) explain(written + sums);
+            written.at(1) += thread;
+            sums -= written;
+            const std::int64_t total =
+                (side * (side + 1) / 2 * (k + 1)) - (2 * k * side) - 2 - thread;
+            if (sum(sums).item<std::int64_t>() != total * side) problems += "sums ";
+            if (row.valid() && row(5).item<std::int64_t>() != (2 * k) + 2) problems += "row ";
+        }
+        return problems;
+    });
 }
 
 TEST_CASE("eight threads open and close sessions, whose arrays die in other threads") {
     std::mutex mutex;
     Array left_behind;
-    CHECK(problems_of_threads([&](int thread) {
-              std::string problems;
-              for (int round = 0; round < 20; ++round) {
-                  const Session session;
-                  if (!sums_right(session, thread)) problems += "sum ";
-                  if (const char* wrong = run_small_job(session, just_run)) problems += wrong;
-                  Array mine = ones(3, int32, session) + 1;
-                  {
-                      const std::lock_guard lock(mutex);
-                      std::swap(mine, left_behind);
-                  }
-                  if (mine.valid() && sum(mine).item<int>() != 6) problems += "left behind ";
-              }
-              return problems;
-          }) == "");
+    check_threads([&](int thread) {
+        std::string problems;
+        for (int round = 0; round < 20; ++round) {
+            const Session session;
+            if (!sums_right(session, thread)) problems += "sum ";
+            if (const char* wrong = run_small_job(session, just_run)) problems += wrong;
+            Array mine = ones(3, int32, session) + 1;
+            {
+                const std::lock_guard lock(mutex);
+                std::swap(mine, left_behind);
+            }
+            if (mine.valid() && sum(mine).item<int>() != 6) problems += "left behind ";
+        }
+        return problems;
+    });
 }
 
 TEST_CASE("one thread profiles, counts and empties the cache while others compute") {
     const Session session;
-    CHECK(problems_of_threads([&](int thread) {
-              std::string problems;
-              for (int round = 0; round < 30; ++round) {
-                  if (thread == 0) {
-                      const Profiler profiler(session);
-                      session.release_cached_memory();
-                      session.reset_peak_bytes();
-                      session.synchronize();
-                      if (session.stats().bytes_in_use < 0) problems += "bytes ";
-                  } else if (const char* wrong = run_small_job(session, just_run)) {
-                      problems += wrong;
-                  }
-              }
-              return problems;
-          }) == "");
+    check_threads([&](int thread) {
+        std::string problems;
+        for (int round = 0; round < 30; ++round) {
+            if (thread == 0) {
+                const Profiler profiler(session);
+                session.release_cached_memory();
+                session.reset_peak_bytes();
+                session.synchronize();
+                if (session.stats().bytes_in_use < 0) problems += "bytes ";
+            } else if (const char* wrong = run_small_job(session, just_run)) {
+                problems += wrong;
+            }
+        }
+        return problems;
+    });
 }
 
 // ThreadSanitizer cannot follow the system's oneTBB.

@@ -71,11 +71,12 @@ expect_near() {
         fail "$1 is not within $3 of $2"
 }
 
-# The values of KEEL_CPU_ISA that this machine can run, lowest first, by the kernel's account.
+# The values of KEEL_CPU_ISA that this build and machine run, lowest first, by the kernel's account.
 supported_levels() {
     local flags
     flags=" $(grep -m 1 '^flags' /proc/cpuinfo || true) "
     echo baseline
+    [[ ${KEEL_TEST_CPU_MODULES:-1} == 1 ]] || return 0
     [[ $flags == *" avx2 "* && $flags == *" fma "* ]] || return 0
     echo avx2
     for feature in f bw dq vl; do [[ $flags == *" avx512$feature "* ]] || return 0; done

@@ -112,7 +112,7 @@ def lines_of(node, scope):
         declared = [child for child in node.get("inner", []) if "Parm" not in child["kind"]]
         if declared:
             yield from lines_of(declared[0], scope)
-    elif kind in FUNCTIONS and "parentDeclContextId" not in node or kind == "FunctionDecl":
+    elif (kind in FUNCTIONS and "parentDeclContextId" not in node) or kind == "FunctionDecl":
         yield from function_lines(node, name)
     elif kind == "CXXRecordDecl" and node.get("completeDefinition"):
         yield from class_lines(node, name)

@@ -58,18 +58,18 @@ Array vecdot(const Array& a, const Array& b, Axis axis) {
     return sum_of_products(conjugated(vectors.a), vectors.b);
 }
 
-Array tensordot(const Array& a, const Array& b, Count summed_axes) {
-    const std::int64_t count = summed_axes.value();
+Array tensordot(const Array& a, const Array& b, Count count) {
+    const std::int64_t pairs = count.value();
     const Array right = beside("tensordot", b, a);
     const int most = std::min(a.ndim(), b.ndim());
-    if (count < 0 || count > most) {
+    if (pairs < 0 || pairs > most) {
         fail(StatusCode::OutOfRange,
              "tensordot: the count of axes is {}, and for shapes {} and {} must be from 0 to {}",
-             count, a.shape(), b.shape(), most);
+             pairs, a.shape(), b.shape(), most);
     }
     AxisPairs summed;
-    for (std::int64_t i = 0; i < count; ++i) {
-        summed.a.push_back(a.ndim() - count + i);
+    for (std::int64_t i = 0; i < pairs; ++i) {
+        summed.a.push_back(a.ndim() - pairs + i);
         summed.b.push_back(i);
     }
     return contract("tensordot", a, right, summed);

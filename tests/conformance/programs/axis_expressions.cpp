@@ -148,8 +148,10 @@ Term ExpressionGenerator::row_wise(const Term& x, int depth) {
     const std::string definition = std::exchange(row.text, "r");
     for (auto stages = random_.between(1, 3); stages > 0; --stages) {
         const Term term = random_.percent(50) ? row : applied("multiply", row, row);
-        const Term total =
+        Term total =
             reduce(reduction(random_.pick(std::array{"sum", "max", "mean"})), term, axes, true);
+        // A near miss, which must not be fused: each row gets the result of another.
+        if (random_.percent(15)) total = flip(total, some_axes(rank));
         row = applied(random_.pick(std::array{"subtract", "divide", "add"}), row, total);
         if (random_.percent(30)) row = applied("add", row, operand(x.shape(), depth));
         if (is_complex(row.dtype())) row = astype(row, float32);
