@@ -9,6 +9,9 @@ function(keel_test_code target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_compile_definitions(${target} PRIVATE KEEL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
   keel_optimise_lightly(${target})
+  # Catch2's macros use __COUNTER__.
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option -Wno-c2y-extensions>)
   target_link_libraries(${target} PRIVATE Catch2::Catch2 Threads::Threads)
 endfunction()
 
@@ -74,7 +77,10 @@ if(KEEL_LIBRARY_SANITIZERS)
   keel_add_script(conformance/brief support/run_catch.sh $<TARGET_FILE:keel_conformance>
     "[quick],[programs]~[large]~[full],[tiling]~[large]~[full]")
   set_tests_properties(conformance/brief PROPERTIES
-    ENVIRONMENT "KEEL_DEVICE=cpu;KEEL_TEST_PROGRAMS=100")
+    ENVIRONMENT "KEEL_DEVICE=cpu;KEEL_TEST_PROGRAMS=300")
+  keel_add_script(layers/brief support/run_catch.sh $<TARGET_FILE:keel_tests>
+    "~[full]~\"*convolution*\"")
+  set_tests_properties(layers/brief PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=)
 endif()
 
 add_subdirectory(fuzz)

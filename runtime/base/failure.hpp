@@ -20,7 +20,10 @@ template <typename T>
 struct FormatAsString {
     static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
     static auto format(const T& value, fmt::format_context& context) {
-        return fmt::format_to(context.out(), "{}", keel::to_string(value));
+        // fmt::format_to() would need a symbol of libfmt that GCC and Clang spell differently.
+        auto out = context.out();
+        for (const char c : keel::to_string(value)) *out++ = c;
+        return out;
     }
 };
 

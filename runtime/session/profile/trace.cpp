@@ -3,6 +3,8 @@
 #include "base/failure.hpp"
 #include "session/profile/event.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <iterator>
 

@@ -1,7 +1,7 @@
 #include "calls.hpp"
 #include "streams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
