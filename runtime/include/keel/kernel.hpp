@@ -169,9 +169,9 @@ enum class KernelKind : std::uint8_t {
     /// is the same all along a row. The outputs share no memory with an input.
     Rows,
     /// A Fourier transform among the Routines on each of a stack of rows, without scaling, in
-    /// single or
-    /// double precision. The extents are (batch, n), where n is the length of the signal. Both
-    /// operands are Indexed and hold their rows one after another.
+    /// single or double precision.
+    /// The extents are (batch, n), where n is the length of the signal. Both operands are Indexed
+    /// and hold their rows one after another.
     Fft,
 };
 
