@@ -2,6 +2,7 @@
 
 #include "base/failure.hpp"
 
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -22,13 +23,18 @@ bool has_start(std::string_view text, std::string_view start) noexcept;
 bool has_ending(std::string_view text, std::string_view ending) noexcept;
 
 /// Runs `work`, and begins any Error from it as in: load: "a.npy":
+/// A file decides how much of the heap its text and headers take, so a lack of it is an Error too.
 template <typename Work>
 auto about_file(std::string_view function, const std::string& path, const Work& work) {
+    Status cause;
     try {
         return work();
     } catch (const Error& error) {
-        throw Error(in_context(fmt::format("{}: \"{}\"", function, escaped(path)), error.status()));
+        cause = error.status();
+    } catch (const std::bad_alloc&) {
+        cause = {StatusCode::OutOfMemory, "out of memory on the host"};
     }
+    throw Error(in_context(fmt::format("{}: \"{}\"", function, escaped(path)), cause));
 }
 
 /// Likewise for a part of a file, as in: member "x":

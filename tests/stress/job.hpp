@@ -59,6 +59,10 @@ inline const char* run_small_job(const Session& session, const Attempt& attempt)
     }
     verdict.expect("stencil", [&] { return line; }, {1, 2, 1, 1, 0});
     verdict.expect("product", [&] { return matmul(x, matrix_transpose(x)); }, {14, 29, 29, 126});
+    // Just large enough for cuBLAS.
+    verdict.expect("wide product",
+                   [&] { return sum(matmul(tile(x, {8, 1}), ones({4, 16}, float32))); },
+                   {28 * 8 * 16});
     verdict.expect("rows", [&] { return x - max(x, -1, {.keepdims = true}); },
                    {0, -2, -1, -3, -3, 0, -2, -1});
     verdict.expect("mask", [&] { return x(x > 5); }, {7, 6});
@@ -67,6 +71,11 @@ inline const char* run_small_job(const Session& session, const Attempt& attempt)
     verdict.expect("view from before", [&] { return old_row; }, {5, 8, 6, 7});
     verdict.expect("array from before", [&] { return doubled; }, {6, 2, 4, 0, 8, 14, 10, 12});
     return verdict.wrong();
+}
+
+/// The same job, with nothing tried twice.
+inline bool small_job_is_right(const Session& session) {
+    return run_small_job(session, [](const auto& statement) { statement(); }) == nullptr;
 }
 
 }  // namespace keel::testing

@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -38,12 +39,7 @@ public:
     std::int64_t rows() const noexcept { return rows_; }
 
     std::byte* add_row() {
-        if (blocks_.empty() || used_ + row_bytes_ > blocks_.back().size()) {
-            if (!blocks_.empty()) blocks_.back().resize(used_);
-            const std::size_t bytes = std::min(total_bytes(), std::size_t{1} << 20);
-            blocks_.emplace_back(std::max(bytes, row_bytes_));
-            used_ = 0;
-        }
+        if (blocks_.empty() || used_ + row_bytes_ > blocks_.back().size()) add_block();
         ++rows_;
         return blocks_.back().data() + std::exchange(used_, used_ + row_bytes_);
     }
@@ -61,6 +57,22 @@ public:
     }
 
 private:
+    void add_block() {
+        if (!blocks_.empty()) blocks_.back().resize(used_);
+        used_ = 0;
+        const std::size_t bytes =
+            std::max(std::min(total_bytes(), std::size_t{1} << 20), row_bytes_);
+        try {
+            blocks_.emplace_back(bytes);
+        } catch (const std::bad_alloc&) {
+            blocks_.clear();  // The message needs room.
+            fail(StatusCode::OutOfMemory,
+                 "out of memory: the host cannot allocate {} with {} in use for {} rows; choose "
+                 "fewer columns or rows, or a narrower dtype",
+                 format_bytes(bytes), format_bytes(total_bytes()), rows_);
+        }
+    }
+
     std::size_t total_bytes() const noexcept {
         return static_cast<std::size_t>(rows_) * row_bytes_;
     }
