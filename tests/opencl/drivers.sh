@@ -77,10 +77,18 @@ expect_traced() {
     (($(traced "$2") == $1)) || fail "the driver saw \"$2\" $(traced "$2") times, not $1"
 }
 
+kinds=(context queue buffer program kernel event)
+
+expect_no_leak() {
+    local kind
+    for kind in "${kinds[@]}"; do expect_traced "$(traced "\\+$kind")" "-$kind"; done
+}
+
+# Likewise, and there must have been some of each kind.
 expect_all_released() {
     local kind
-    for kind in context queue buffer program kernel event; do
+    for kind in "${kinds[@]}"; do
         (($(traced "\\+$kind") > 0)) || fail "the driver made no $kind"
-        expect_traced "$(traced "\\+$kind")" "-$kind"
     done
+    expect_no_leak
 }

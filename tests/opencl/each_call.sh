@@ -4,7 +4,7 @@
 source "$(dirname "$0")/drivers.sh"
 # shellcheck source=tests/stress/sweep.sh
 source "$source_folder/tests/stress/sweep.sh"
-code=$5
+program=$4 code=$5 step=$6
 export KEEL_DEVICE=opencl,cpu OCLGRIND_MAX_WGSIZE=16 OCLGRIND_NUM_THREADS=1 OCLGRIND_LOG=$scratch/log
 
 use_failure() {
@@ -19,9 +19,26 @@ calls_made() {
 
 expect_clean() {
     [[ ! -s $OCLGRIND_LOG ]] || fail "Oclgrind's log is not empty: $(head -n 40 "$OCLGRIND_LOG")"
-    if [[ $out == *'opened opencl'* ]]; then expect_all_released; fi
+    if [[ $out == *'opened opencl'* ]]; then expect_all_released; else expect_no_leak; fi
 }
 
 behaviour "whichever call fails with $code, the job ends right or the device is lost, with no leak"
 new_machine
-sweep "$4" "$6"
+sweep "$program" "$step"
+
+open_without_kernels() {
+    rm -rf "$KEEL_CACHE_DIR"
+    use_failure "$1"
+    expect_exit 0 "$program" open
+    expect_out '^opened '
+    expect_clean
+}
+
+behaviour "whichever call fails as a device opens, builds a kernel and saves it, nothing leaks"
+open_without_kernels 1000000
+last=$(calls_made)
+for ((call = 1; call <= last; call += step == 1 ? 1 : 5)); do
+    open_without_kernels $call
+    grep -q '^failed ' "$trace" || fail "call $call was never made"
+done
+echo "of $last calls"

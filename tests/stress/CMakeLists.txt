@@ -4,12 +4,13 @@ add_executable(keel_stress process_test.cpp soak_test.cpp threads_test.cpp)
 keel_test_code(keel_stress)
 target_link_libraries(keel_stress PRIVATE keel_test_support keel_test_reference keel::keel TBB::tbb)
 
-foreach(name IN ITEMS driver_faults hoarder)
+foreach(name IN ITEMS driver_faults hoarder leaver)
   add_executable(keel_${name} ${name}.cpp)
   keel_test_code(keel_${name})
   target_link_libraries(keel_${name} PRIVATE keel::keel)
 endforeach()
-add_dependencies(keel_test_programs keel_stress keel_driver_faults keel_hoarder)
+add_dependencies(keel_test_programs keel_stress keel_driver_faults keel_hoarder keel_leaver)
+keel_add_script(stress/exit stress/exit.sh $<TARGET_FILE:keel_leaver>)
 
 # The remaining arguments are further variables.
 function(keel_add_stress name program spec)

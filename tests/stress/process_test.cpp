@@ -36,10 +36,6 @@ int status_of_child(const std::function<bool()>& work) {
     return status;
 }
 
-bool job_is_right(const Session& session) {
-    return run_small_job(session, [](const auto& statement) { statement(); }) == nullptr;
-}
-
 Array large_pending_sum(const Session& session) {
     return sum(eval(ones(1 << 20, float32, session)) * 2);
 }
@@ -47,29 +43,29 @@ Array large_pending_sum(const Session& session) {
 TEST_CASE("a child reads what was pending at the fork, while another session was busy", "[fork]") {
     const Session session({.device = "cpu"});
     const Session busy({.device = "cpu"});
-    REQUIRE(job_is_right(busy));
+    REQUIRE(small_job_is_right(busy));
     const std::jthread other([&](const std::stop_token& stop) {
         while (!stop.stop_requested()) eval(large_pending_sum(busy));
     });
     for (int round = 0; round < 20; ++round) {
         const Array pending = large_pending_sum(session);
         const int status = status_of_child([&] {
-            return pending.item<int>() == 2 << 20 && job_is_right(session) &&
-                   job_is_right(Session({.device = "cpu"}));
+            return pending.item<int>() == 2 << 20 && small_job_is_right(session) &&
+                   small_job_is_right(Session({.device = "cpu"}));
         });
         CHECK(status == 0);
         CHECK(pending.item<int>() == 2 << 20);
     }
 }
 
-TEST_CASE("a process exits with work pending, and with a thread still computing", "[fork]") {
+TEST_CASE("a child exits with work pending, and with a thread still computing", "[fork]") {
     for (int round = 0; round < 20; ++round) {
         const int status = status_of_child([] {
             static const Session session({.device = "cpu"});
             static const Array pending = large_pending_sum(session);
             static std::atomic<int> jobs{0};
             std::thread([own = session] {
-                while (job_is_right(own)) ++jobs;
+                while (small_job_is_right(own)) ++jobs;
                 std::_Exit(3);
             }).detach();
             while (jobs == 0) std::this_thread::yield();
@@ -91,7 +87,7 @@ TEST_CASE("a request for a terabyte is an out-of-memory error with the figures")
         CHECK_THAT(error.what(), ContainsSubstring("cannot allocate 1.0 TiB with "));
     }
     CHECK(kept.to_vector<int>() == std::vector{1, 2, 3, 4});
-    CHECK(job_is_right(session));
+    CHECK(small_job_is_right(session));
 }
 
 }  // namespace

@@ -55,6 +55,11 @@ void soak_step(Array& total, std::int64_t step) {
     if (step % 11 == 0) x = matmul(x, matrix_transpose(x(slice(1))));
     if (step % 13 == 0) x = astype(real(fft::rfft(x)), int32);
     if (step % 17 == 0) x = x(asarray({0, -1}));
+    if (step % 256 == 0) {
+        // A length that has not occurred before, so that a cache of shapes or plans keeps growing.
+        const std::int64_t length = 200 + (step / 256 * 1009 % 4327);
+        x = x + astype(real(fft::rfft(ones(length))), int32)(0);
+    }
     total += sum(x - 1 != x) / x.size();
 }
 
@@ -83,8 +88,7 @@ void soak_sessions(int sessions) {
         int wrong = 0;
         for (int i = 0; i < count; ++i) {
             const Session session;
-            const auto once = [](const auto& statement) { statement(); };
-            if (run_small_job(session, once) != nullptr) ++wrong;
+            if (!small_job_is_right(session)) ++wrong;
             if (sum(eval(ones(1 << 18, int32, session))).item<int>() != 1 << 18) ++wrong;
         }
         CHECK(wrong == 0);

@@ -65,8 +65,21 @@ def object_lines(name, value):
         yield name
 
 
+def stub_definitions():
+    """What is bound natively has no signature of its own. A test holds the stub to the binding."""
+    stub = ROOT / "python/keel/_core.pyi"
+    names = {"__package__": "keel"}
+    exec("from __future__ import annotations\n" + stub.read_text(), names)
+    return names
+
+
 def python_lines():
-    return set(object_lines("keel", importlib.import_module("keel")))
+    keel = importlib.import_module("keel")
+    lines = set(object_lines("keel", keel))
+    for name, definition in stub_definitions().items():
+        if name in keel.__all__ and getattr(keel, name) is getattr(keel._core, name, None):
+            lines.update(object_lines(f"keel.{name}", definition))
+    return lines
 
 
 def program_lines(*command):

@@ -71,8 +71,12 @@ Selection ExpressionGenerator::index_arrays(const Term& x, int depth) {
     for (std::size_t axis = skips ? first : 0; axis < shape.size(); ++axis) {
         if (axis > first && random_.percent(30)) break;
         if (axis == first && masks) {
-            chosen.append(mask({shape[axis]}, depth));
-        } else if (axis == first || (!masks && random_.percent(30))) {
+            Shape covered{shape[axis]};
+            if (axis + 1 < shape.size() && random_.percent(30)) covered.push_back(shape[++axis]);
+            const Term truths = mask(covered, depth);
+            joint = {std::ranges::count(truths.expected.values, 1)};
+            chosen.append(truths);
+        } else if (axis == first || ((!masks || axis > first) && random_.percent(30))) {
             chosen.append(positions(shape[axis], random_.percent(85) ? joint : Shape(), depth));
         } else {
             // One or two entries, since a new axis may come along.
@@ -90,12 +94,25 @@ Term ExpressionGenerator::maths(const Term& x) {
 Term ExpressionGenerator::along_axis(const Term& x, int depth) {
     const auto axis = static_cast<std::int64_t>(random_.below(x.shape().size()));
     const std::int64_t choice = random_.between(0, 99);
-    if (choice < 28) return at(x, index_arrays(x, depth));
-    if (choice < 40) return cumulative_sum(x, axis);
+    if (choice < 30) return gathered(x, axis, depth);
+    // Of a complex product, the last bits are open.
+    if (choice < 33 && !is_complex(x.dtype())) return cumulative(Running::Product, x, axis);
+    if (choice < 42) return cumulative(Running::Sum, x, axis);
     if (choice < 58) return ordered(x, axis, depth);
     if (choice < 72) return rearranged(x, axis);
     if (choice < 94) return row_wise(x, depth);
     return library_kernel(x, axis);
+}
+
+Term ExpressionGenerator::gathered(const Term& x, std::int64_t axis, int depth) {
+    const std::int64_t length = x.shape()[axis];
+    const std::int64_t choice = random_.between(0, 99);
+    if (choice < 76) return at(x, index_arrays(x, depth));
+    if (choice < 84) return nonzero(x, axis);
+    if (choice < 92) return take(x, positions(length, {random_.between(1, length)}, depth), axis);
+    const Term indices = positions(length, x.shape(), depth);
+    const Term values = astype(stretched(expression(depth), x.shape()), x.dtype());
+    return put_along_axis(x, indices, values, axis);
 }
 
 Term ExpressionGenerator::ordered(const Term& x, std::int64_t axis, int depth) {
@@ -172,7 +189,18 @@ Term ExpressionGenerator::library_kernel(const Term& x, std::int64_t axis) {
             stretched(whole, {n, n}), "linalg::inv($ + 1000 * eye(n))",
             [=](const Array& a) { return linalg::inv(a + astype(1000 * eye(n), a.dtype())); });
     }
-    return as_when_alone(whole, "real(fft::rfft($, " + std::to_string(axis) + "))",
+    const std::string along = std::to_string(axis) + ")";
+    const std::int64_t choice = random_.between(0, 99);
+    if (choice < 20) {
+        return as_when_alone(whole, "real(fft::ifft($, " + along + ")",
+                             [=](const Array& a) { return real(fft::ifft(a, axis)); });
+    }
+    if (choice < 45 && x.shape()[axis] > 1) {
+        return as_when_alone(
+            whole, "fft::irfft(fft::rfft($, " + along + " * 2, " + along,
+            [=](const Array& a) { return fft::irfft(fft::rfft(a, axis) * 2, axis); });
+    }
+    return as_when_alone(whole, "real(fft::rfft($, " + along + ")",
                          [=](const Array& a) { return real(fft::rfft(a, axis)); });
 }
 

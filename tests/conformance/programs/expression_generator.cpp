@@ -245,13 +245,37 @@ Term ExpressionGenerator::joined(const Term& x, int depth) {
 }
 
 Term ExpressionGenerator::product(const Term& x, int depth) {
-    const bool as_it_is = x.shape().size() == 2 && x.shape()[1] <= 8;
-    const std::int64_t rows = as_it_is ? x.shape()[0] : random_.pick(palette_.sizes);
-    const std::int64_t inner = as_it_is ? x.shape()[1] : random_.between(1, 4);
-    const std::int64_t columns = random_.pick(palette_.sizes);
-    if (rows * columns > palette_.max_elements) return view(x);
-    const Term left = as_it_is ? x : stretched(x, {rows, inner});
-    return exact_matmul(left, stretched(expression(depth), {inner, columns}));
+    constexpr std::int64_t deepest_exact = 1024;  // Products reach 2^14, and float32 holds 2^24.
+    const bool is_deep = random_.percent(35);
+    const auto side = [&] {
+        return is_deep && random_.percent(60) ? random_.between(1, 4)
+                                              : random_.pick(palette_.sizes);
+    };
+    Shape left = x.shape();
+    if (left.empty() || left.back() > (is_deep ? deepest_exact : 8) || random_.percent(30)) {
+        const std::int64_t rows = side();
+        left = {rows, is_deep ? std::min(random_.pick(palette_.sizes), deepest_exact)
+                              : random_.between(1, 4)};
+    }
+    const std::int64_t inner = left.back();
+    const std::int64_t columns = side();
+    Shape right{inner, columns};
+    std::int64_t results = count(Shape(std::vector(left.begin(), left.end() - 1))) * columns;
+    const std::int64_t choice = random_.between(0, 99);
+    if (choice < 15) {
+        right = {inner};
+    } else if (choice < 40 && left.size() > 2) {
+        right = {left[left.size() - 3], inner, columns};
+    } else if (choice < 40) {
+        right = {2, inner, columns};
+        results *= 2;
+    }
+    const std::int64_t limit = palette_.max_elements;
+    if (std::max({count(left), count(right), results}) > limit || results * inner > 8 * limit) {
+        return view(x);
+    }
+    const Term a = left == x.shape() ? x : stretched(x, left);
+    return exact_matmul(a, stretched(expression(depth), right));
 }
 
 Term ExpressionGenerator::expression(int depth) {

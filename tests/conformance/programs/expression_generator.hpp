@@ -27,7 +27,8 @@ struct Palette {
 /// Keel may overwrite depends on the program alone.
 ///
 /// No statement here draws twice, since compilers differ in the order in which they evaluate
-/// arguments, and a seed must mean the same program everywhere.
+/// arguments, and a seed must mean the same program under each. On another device it may mean
+/// another, since only the CPU factorises, and some shapes depend on values.
 class ExpressionGenerator {
 public:
     /// A variable with no `actual` is not in use.
@@ -74,6 +75,7 @@ private:
     Term mask(const Shape& shape, int depth);
     Term maths(const Term& x);
     Term along_axis(const Term& x, int depth);
+    Term gathered(const Term& x, std::int64_t axis, int depth);
     Term ordered(const Term& x, std::int64_t axis, int depth);
     Term rearranged(const Term& x, std::int64_t axis);
     Term row_wise(const Term& x, int depth);

@@ -1,10 +1,12 @@
 #include "conformance/programs/random_program.hpp"
 
 #include "conformance/programs/expression_generator.hpp"
+#include "conformance/programs/loan.hpp"
 #include "conformance/reference/checks.hpp"
 #include "conformance/reference/subscripts.hpp"
 #include "conformance/reference/writings.hpp"
 
+#include <keel/buffers.hpp>
 #include <keel/evaluation.hpp>
 #include <keel/session.hpp>
 
@@ -60,6 +62,8 @@ public:
         for (std::size_t v = 0; v < variables_.size(); ++v) define(v, generator_.input());
         for (std::int64_t i = 0; i < length_; ++i) {
             statement();
+            if (random_.percent(loan_ ? 20 : 0)) end_loan();
+            if (random_.percent(read_chance_ > 0 ? 4 : 0)) share_memory();
             if (random_.percent(eval_chance_)) evaluate_some();
             if (random_.percent(read_chance_)) read_something();
         }
@@ -68,6 +72,10 @@ public:
             if (random_.percent(50)) drop(v);
         }
         for (const Term& old : kept_) read(old);
+        for (const auto& [guard, held] : guards_) {
+            read({asarray(guard.view()), held.expected, held.text});
+        }
+        end_loan();
     }
 
     const std::string& listing() const { return listing_; }
@@ -135,6 +143,29 @@ private:
     const Session& other_session() {
         if (!other_session_) other_session_.emplace();
         return *other_session_;
+    }
+
+    void share_memory() {
+        const Term& x = variables_[any_variable()];
+        if (random_.percent(50)) {
+            const bool strided = random_.percent(50);
+            const std::string name = "g" + std::to_string(guards_.size());
+            log("ReadGuard " + name + "(" + x.text + (strided ? ", {.strided = true})" : ")"));
+            guards_.emplace_back(ReadGuard(x.actual, {.strided = strided}),
+                                 Term{{}, x.expected, "asarray(" + name + ".view())"});
+            return;
+        }
+        end_loan();
+        log("loan.emplace(" + x.text + ")");
+        loan_.emplace(x);
+        define(random_.below(variables_.size()), {loan_->array(), x.expected, "loan->array()"});
+    }
+
+    void end_loan() {
+        if (!loan_) return;
+        log("loan->end()");
+        loan_->end();
+        loan_.reset();
     }
 
     const InPlaceOperator& any_operator() {
@@ -298,6 +329,8 @@ private:
     bool keeps_old_values_;
     /// Values that variables once had. They are read last, after all that could have spoilt them.
     std::vector<Term> kept_;
+    std::vector<std::pair<ReadGuard, Term>> guards_;  ///< Likewise.
+    std::optional<Loan> loan_;
     std::optional<Session> other_session_;
     std::string listing_;
 };

@@ -1,8 +1,8 @@
 #include "conformance/programs/terms.hpp"
 
 #include "conformance/reference/lanes.hpp"
-#include "conformance/reference/scans.hpp"
 #include "conformance/reference/subscripts.hpp"
+#include "conformance/reference/writings.hpp"
 
 #include <keel/keel.hpp>
 
@@ -139,12 +139,13 @@ Term small_and_whole(const Term& x) {
     return already ? x : astype(astype(x, int8), x.dtype() == float64 ? float64 : float32);
 }
 
-Term cumulative_sum(const Term& x, std::int64_t axis) {
+Term cumulative(Running total, const Term& x, std::int64_t axis) {
     const DType dtype = total_dtype(x.dtype());
-    return {cumulative_sum(x.actual, axis),
+    const bool adds = total == Running::Sum;
+    return {adds ? cumulative_sum(x.actual, axis) : cumulative_prod(x.actual, axis),
             along(astype(x.expected, dtype), axis, dtype, x.shape()[axis],
-                  [&](const Lane& lane) { return running(Running::Sum, lane, dtype); }),
-            call_text("cumulative_sum", {x.text, std::to_string(axis)})};
+                  [&](const Lane& lane) { return running(total, lane, dtype); }),
+            call_text(adds ? "cumulative_sum" : "cumulative_prod", {x.text, std::to_string(axis)})};
 }
 
 Term sort(const Term& x, std::int64_t axis, bool descending) {
@@ -169,10 +170,35 @@ Term top_k(const Term& x, std::int64_t k, std::int64_t axis, bool largest) {
                 ".indices"};
 }
 
+Term take(const Term& x, const Term& indices, std::int64_t axis) {
+    Subscript subscript(axis, slice());
+    subscript.emplace_back(upload(indices.expected));
+    return {take(x.actual, indices.actual, axis), picked(x.expected, places(x.shape(), subscript)),
+            call_text("take", {x.text, indices.text, std::to_string(axis)})};
+}
+
 Term take_along_axis(const Term& x, const Term& indices, std::int64_t axis) {
     return {take_along_axis(x.actual, indices.actual, axis),
             picked(x.expected, places_along(x.shape(), indices.expected, axis)),
             call_text("take_along_axis", {x.text, indices.text, std::to_string(axis)})};
+}
+
+Term put_along_axis(const Term& x, const Term& indices, const Term& values, std::int64_t axis) {
+    const Table targets = places_along(x.shape(), indices.expected, axis);
+    return {put_along_axis(x.actual, indices.actual, values.actual, axis),
+            written(setting, x.expected, targets, values.expected),
+            call_text("put_along_axis", {x.text, indices.text, values.text, std::to_string(axis)})};
+}
+
+Term nonzero(const Term& x, std::int64_t axis) {
+    Table coordinates = places(x.shape(), {upload(astype(x.expected, bool_))});
+    const std::int64_t stride = count(std::vector(x.shape().begin() + axis + 1, x.shape().end()));
+    for (Number& place : coordinates.values) {
+        const std::int64_t coordinate = static_cast<std::int64_t>(place) / stride % x.shape()[axis];
+        place = static_cast<Number>(coordinate);
+    }
+    return {nonzero(x.actual).at(axis), std::move(coordinates),
+            call_text("nonzero", {x.text}) + "[" + std::to_string(axis) + "]"};
 }
 
 Term as_when_alone(const Term& x, const std::string& text,

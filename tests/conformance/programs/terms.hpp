@@ -2,6 +2,7 @@
 
 #include "conformance/reference/functions.hpp"
 #include "conformance/reference/reductions.hpp"
+#include "conformance/reference/scans.hpp"
 #include "conformance/reference/table.hpp"
 
 #include <keel/array.hpp>
@@ -54,13 +55,17 @@ Term exact_matmul(const Term& a, const Term& b);
 Term small_and_whole(const Term& x);
 Term without_negative_zero(const Term& x);
 
-Term cumulative_sum(const Term& x, std::int64_t axis);
+Term cumulative(Running total, const Term& x, std::int64_t axis);
 /// Of real numbers.
 Term sort(const Term& x, std::int64_t axis, bool descending);
 Term argsort(const Term& x, std::int64_t axis, bool descending);
 /// The indices that top_k() gives.
 Term top_k(const Term& x, std::int64_t k, std::int64_t axis, bool largest);
+Term take(const Term& x, const Term& indices, std::int64_t axis);
 Term take_along_axis(const Term& x, const Term& indices, std::int64_t axis);
+Term put_along_axis(const Term& x, const Term& indices, const Term& values, std::int64_t axis);
+/// The coordinates along one axis that nonzero() gives.
+Term nonzero(const Term& x, std::int64_t axis);
 
 /// For functions whose bits the reference cannot know, and whose values have tests of their own.
 /// In a program they must give what they give for a stored copy of `x`. `text` has a $ for `x`.

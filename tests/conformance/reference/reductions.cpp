@@ -165,9 +165,13 @@ Table reduce(const Reduction& reduction, const Table& x, const Dims& axes, bool 
 
 Table matmul(const Table& a, const Table& b) {
     const DType dtype = promote({a.dtype, b.dtype});
-    const Table rows = astype(at(a, {slice(), slice(), newaxis}), accumulator_of(dtype));
-    const Table products = evaluate(function("multiply"), {rows, b}).value();
-    return astype(reduce(reduction("sum"), products, Dims(1)), dtype);
+    const bool has_columns = b.shape.size() > 1;
+    const Table left = astype(has_columns ? at(a, {ellipsis, newaxis}) : a, accumulator_of(dtype));
+    const Table right =
+        has_columns && a.shape.size() > 1 ? at(b, {ellipsis, newaxis, slice(), slice()}) : b;
+    const Table products = evaluate(function("multiply"), {left, right}).value();
+    const Dims inner(products.shape.size() - (has_columns ? 2 : 1));
+    return astype(reduce(reduction("sum"), products, inner), dtype);
 }
 
 }  // namespace keel::reference

@@ -33,7 +33,7 @@ const Reduction& reduction(std::string_view name);
 /// products are computed in extended precision.
 Table reduce(const Reduction& reduction, const Table& x, const Dims& axes, bool keepdims = false);
 
-/// The product of two matrices. With floats, it is exact only where no partial sum is rounded.
+/// Of vectors, matrices or stacks. With floats, it is exact only where no partial sum is rounded.
 Table matmul(const Table& a, const Table& b);
 
 }  // namespace keel::reference
