@@ -20,6 +20,10 @@ namespace {
 // A forked child has oneTBB's state but none of its threads, so it must keep away from both.
 std::atomic<bool> forked_after_use{false};
 
+// Teams whose pool has gone, and whose helpers oneTBB has yet to run. It keeps an arena for each.
+std::atomic<int> stranded_teams{0};
+constexpr int most_stranded_teams = 16;
+
 void watch_for_fork() {
     static std::once_flag once;
     std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { forked_after_use = true; }); });
@@ -55,6 +59,17 @@ bool spin_until(const Condition& is_over) {
 class Team {
 public:
     explicit Team(int threads) : shares_(static_cast<std::size_t>(threads)) {}
+    Team(const Team&) = delete;
+    Team& operator=(const Team&) = delete;
+    ~Team() {
+        if (is_stranded_) --stranded_teams;
+    }
+
+    /// No more jobs will come.
+    void strand() noexcept {
+        ++stranded_teams;
+        is_stranded_ = true;
+    }
 
     void post(std::int64_t count, const ThreadPool::Body& body) noexcept {
         body_ = &body;
@@ -102,7 +117,9 @@ public:
             return (state & is_open) != 0 && (state & ~inside) != done;
         };
         while (true) {
-            if (!spin_until(has_news)) {
+            const bool has_woken = spin_until([&] { return is_stranded_ || has_news(); });
+            if (is_stranded_) return;
+            if (!has_woken) {
                 // A job that was posted just now may have counted on this helper.
                 discharge();
                 if (!has_news() || !enlist(std::ssize(shares_) - 1)) return;
@@ -130,6 +147,7 @@ private:
 
     std::atomic<std::uint32_t> state_{0};
     std::atomic<int> helpers_{0};
+    std::atomic<bool> is_stranded_{false};
     const ThreadPool::Body* body_ = nullptr;
     std::int64_t share_count_ = 0;
     std::vector<Share> shares_;
@@ -141,6 +159,9 @@ class ThreadPool::Arena {
 public:
     explicit Arena(int threads)
         : threads_(threads), helpers_(threads), team_(std::make_shared<Team>(threads)) {}
+    Arena(const Arena&) = delete;
+    Arena& operator=(const Arena&) = delete;
+    ~Arena() { team_->strand(); }
 
     void run(std::int64_t count, const Body& body) {
         team_->post(count, body);
@@ -182,6 +203,8 @@ void ThreadPool::parallel_for(std::int64_t count, Body body) {
 
 bool ThreadPool::has_arena() noexcept {
     if (arena_) return true;
+    // oneTBB has no thread to spare, so another arena would only add to those that wait.
+    if (stranded_teams >= most_stranded_teams) return false;
     try {
         watch_for_fork();
         arena_ = std::make_unique<Arena>(HelperThreads::permitted(threads_));

@@ -3,7 +3,11 @@
 #include "support/catch.hpp"
 
 #include <malloc.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
+#include <latch>
 #include <ostream>
 
 // After a warm-up, the rest of a long run may not raise what the process holds.
@@ -105,6 +109,22 @@ TEST_CASE("steps with changing shapes run in flat memory", "[soak]") {
 
 TEST_CASE("sessions leave nothing behind", "[soak]") {
     soak_sessions(500);
+}
+
+TEST_CASE("nor do they while the application keeps oneTBB's threads from their helpers", "[soak]") {
+    const tbb::global_control two(tbb::global_control::max_allowed_parallelism, 2);
+    tbb::task_arena arena(2);
+    tbb::task_group group;
+    std::latch taken(1);
+    std::latch done(1);
+    arena.enqueue(group.defer([&] {
+        taken.count_down();
+        done.wait();
+    }));
+    taken.wait();
+    soak_sessions(500);
+    done.count_down();
+    arena.execute([&] { group.wait(); });
 }
 
 TEST_CASE("a million steps with changing shapes run in flat memory", "[soak][.full]") {
