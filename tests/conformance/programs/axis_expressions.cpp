@@ -95,8 +95,12 @@ Term ExpressionGenerator::along_axis(const Term& x, int depth) {
     const auto axis = static_cast<std::int64_t>(random_.below(x.shape().size()));
     const std::int64_t choice = random_.between(0, 99);
     if (choice < 30) return gathered(x, axis, depth);
-    // Of a complex product, the last bits are open.
-    if (choice < 33 && !is_complex(x.dtype())) return cumulative(Running::Product, x, axis);
+    if (choice < 33 && is_inexact(x.dtype())) {
+        // Keel keeps the exponent apart, and so overflows less than the reference.
+        return as_when_alone(x, "cumulative_prod($, " + std::to_string(axis) + ")",
+                             [=](const Array& a) { return cumulative_prod(a, axis); });
+    }
+    if (choice < 33) return cumulative(Running::Product, x, axis);
     if (choice < 42) return cumulative(Running::Sum, x, axis);
     if (choice < 58) return ordered(x, axis, depth);
     if (choice < 72) return rearranged(x, axis);
