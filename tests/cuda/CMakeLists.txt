@@ -113,6 +113,8 @@ foreach(code IN ITEMS 999 2 719)
   keel_add_cuda_script(cuda/each_call/${code}/full ${job} 1)
   keel_mark_slow(cuda/each_call/${code}/full)
 endforeach()
+keel_add_cuda_script(cuda/threads threads $<TARGET_FILE:keel_stress>
+  "eight threads open*,eight threads read*,one thread profiles*")
 keel_add_cuda_script(cuda/initialization/spawned initialization spawned 999)
 keel_add_cuda_script(cuda/programs programs $<TARGET_FILE:keel_example_kmeans>)
 keel_add_cuda_script(cuda/fork_and_exit fork_and_exit $<TARGET_FILE:keel_plugin_host>)
