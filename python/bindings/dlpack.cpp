@@ -28,13 +28,14 @@ template <typename Tensor>
 constexpr const char* used_name =
     std::is_same_v<Tensor, LegacyTensor> ? "used_dltensor" : "used_dltensor_versioned";
 
-template <typename Tensor>
-void release(Tensor* tensor) {
+using dlpack::release;
+
+void release(LegacyTensor* tensor) {
     if (tensor->deleter != nullptr) tensor->deleter(tensor);
 }
 
 template <typename Tensor>
-using Owned = std::unique_ptr<Tensor, decltype(&release<Tensor>)>;
+using Owned = std::unique_ptr<Tensor, void (*)(Tensor*)>;
 
 template <typename Tensor>
 Tensor* tensor_in(PyObject* capsule) noexcept {
@@ -57,7 +58,7 @@ Owned<LegacyTensor> to_legacy(Owned<ManagedTensor> managed) {
         release(static_cast<ManagedTensor*>(self->context));
         delete self;
     };
-    return {new LegacyTensor{managed->tensor, managed.release(), deleter}, release<LegacyTensor>};
+    return {new LegacyTensor{managed->tensor, managed.release(), deleter}, release};
 }
 
 nb::object export_capsule(const Call& call) {
@@ -65,9 +66,8 @@ nb::object export_capsule(const Call& call) {
     const bool is_versioned = convert(call, call.argument(1), As<bool>());
     const ToDLPackOptions options{convert(call, call.argument(2), As<std::optional<bool>>()),
                                   convert(call, call.argument(3), As<bool>())};
-    Owned<ManagedTensor> managed(
-        reinterpret_cast<ManagedTensor*>(without_gil([&] { return to_dlpack(x, options); })),
-        release<ManagedTensor>);
+    Owned<ManagedTensor> managed(dlpack::opened(without_gil([&] { return to_dlpack(x, options); })),
+                                 release);
     return is_versioned ? to_capsule(std::move(managed))
                         : to_capsule(to_legacy(std::move(managed)));
 }
@@ -82,7 +82,8 @@ Array take_over(nb::handle capsule, Tensor* theirs, const Session& session, bool
     // Another version may have another layout, and from_dlpack refuses it.
     if (ours->major_version == 1) ours->tensor = theirs->tensor;
     ours->context = theirs;
-    ours->deleter = [](ManagedTensor* self) {
+    ours->deleter = [](DLManagedTensorVersioned* handle) {
+        const ManagedTensor* const self = dlpack::opened(handle);
         defer([tensor = static_cast<Tensor*>(self->context)] { release(tensor); });
         delete self;
     };
@@ -90,10 +91,7 @@ Array take_over(nb::handle capsule, Tensor* theirs, const Session& session, bool
     PyCapsule_SetName(capsule.ptr(), used_name<Tensor>);
     ManagedTensor* const handed = ours.release();
     try {
-        return without_gil([&] {
-            return from_dlpack(reinterpret_cast<DLManagedTensorVersioned*>(handed), session,
-                               {copy});
-        });
+        return without_gil([&] { return from_dlpack(dlpack::opaque(handed), session, {copy}); });
     } catch (const std::exception&) {
         delete handed;
         PyCapsule_SetName(capsule.ptr(), fresh_name<Tensor>);

@@ -2,6 +2,8 @@
 
 #include "base/dtype_traits.hpp"
 
+#include <keel/dlpack.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -55,9 +57,22 @@ struct ManagedTensor {
     std::uint32_t major_version = 1;
     std::uint32_t minor_version = 0;
     void* context = nullptr;
-    void (*deleter)(ManagedTensor* self) = nullptr;
+    /// Other libraries define and call this, so it has just the type that they give it.
+    void (*deleter)(DLManagedTensorVersioned* self) = nullptr;
     std::uint64_t flags = 0;
     Tensor tensor{};
 };
+
+inline ManagedTensor* opened(DLManagedTensorVersioned* tensor) noexcept {
+    return reinterpret_cast<ManagedTensor*>(tensor);
+}
+
+inline DLManagedTensorVersioned* opaque(ManagedTensor* tensor) noexcept {
+    return reinterpret_cast<DLManagedTensorVersioned*>(tensor);
+}
+
+inline void release(ManagedTensor* tensor) {
+    if (tensor->deleter != nullptr) tensor->deleter(opaque(tensor));
+}
 
 }  // namespace keel::dlpack

@@ -30,8 +30,8 @@ struct Export {
     NodeRef device_memory;
 };
 
-void delete_export(dlpack::ManagedTensor* managed) {
-    delete static_cast<Export*>(managed->context);
+void delete_export(DLManagedTensorVersioned* tensor) {
+    delete static_cast<Export*>(dlpack::opened(tensor)->context);
 }
 
 void place_on_host(Export& result, Node& node, Arrangement arrangement) {
@@ -105,7 +105,7 @@ DLManagedTensorVersioned* to_dlpack(const Array& array, const ToDLPackOptions& o
     tensor.bits = static_cast<std::uint8_t>(8 * width_of(node.dtype()));
     tensor.shape = result->shape.begin();
     tensor.strides = result->strides.begin();
-    return reinterpret_cast<DLManagedTensorVersioned*>(&result.release()->managed);
+    return dlpack::opaque(&result.release()->managed);
 }
 
 }  // namespace keel

@@ -32,7 +32,7 @@ public:
     ~Keeper() {
         // A device that fails here is lost, and reads nothing any more.
         if (is_on_device_) std::ignore = engine_->executor().synchronize();
-        if (managed_ != nullptr && managed_->deleter != nullptr) managed_->deleter(managed_);
+        if (managed_ != nullptr) dlpack::release(managed_);
     }
 
     void note_device_reads() noexcept { is_on_device_ = true; }
@@ -147,7 +147,7 @@ NodeRef take_in(const dlpack::ManagedTensor& managed, const Session& session,
 
 Array from_dlpack(DLManagedTensorVersioned* tensor, OptionalSession session,
                   const FromDLPackOptions& options) {
-    auto* const managed = reinterpret_cast<dlpack::ManagedTensor*>(tensor);
+    auto* const managed = dlpack::opened(tensor);
     if (managed == nullptr)
         fail(StatusCode::InvalidArgument, "{}: the tensor is null", import_name);
     if (managed->major_version != 1) {

@@ -52,13 +52,13 @@ TEST_CASE_METHOD(OnCuda, "work on the session's stream runs between Keel's kerne
 
 TEST_CASE_METHOD(OnCuda, "an exported tensor is ready for any other stream") {
     const Array x = eval(arange(6, int32) * 2)(slice(3, {}));
-    auto* const managed = reinterpret_cast<dlpack::ManagedTensor*>(to_dlpack(x));
+    auto* const managed = dlpack::opened(to_dlpack(x));
     CHECK(managed->tensor.device_type == dlpack::DeviceType::Cuda);
     CHECK(session.stats().transfers == 0);
     REQUIRE(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS);
     CHECK(read(managed->tensor.data, 3) == Numbers{6, 8, 10});
     cuStreamDestroy(stream);
-    managed->deleter(managed);
+    dlpack::release(managed);
 }
 
 TEST_CASE_METHOD(OnCuda, "another library's tensor on the device comes in without the host") {
@@ -73,8 +73,9 @@ TEST_CASE_METHOD(OnCuda, "another library's tensor on the device comes in withou
         dlpack::ManagedTensor managed{
             .context = &memory,
             .deleter =
-                [](dlpack::ManagedTensor* self) {
-                    cuMemFree(std::exchange(*static_cast<CUdeviceptr*>(self->context), 0));
+                [](DLManagedTensorVersioned* self) {
+                    void* const context = dlpack::opened(self)->context;
+                    cuMemFree(std::exchange(*static_cast<CUdeviceptr*>(context), 0));
                 },
             // Where no vector can be loaded.
             .tensor = {.data = std::bit_cast<void*>(memory + 4),
