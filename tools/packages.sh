@@ -20,7 +20,7 @@ peer_packages=(libxtensor-dev libxsimd-dev)
 python_packages=(python3:python3 python3-dev python3-venv)
 bundle_packages=(patchelf:patchelf binutils:strip)
 packaging_packages=(dpkg-dev:dpkg-shlibdeps file:file)
-clang_packages=(clang-22:clang++-22 libclang-rt-22-dev)
+clang_packages=(clang-22:clang++-22 libclang-rt-22-dev llvm-22:llvm-symbolizer-22)
 format_packages=(clang-format-19:clang-format-19)
 lint_packages=(clang-22:clang++-22 clang-tidy-22:clang-tidy-22 shellcheck:shellcheck jq:jq)
 

@@ -27,6 +27,10 @@ add_library(keel_cuda_test_blas SHARED driver/cublas.cpp)
 set_target_properties(keel_cuda_test_blas PROPERTIES OUTPUT_NAME cublas SOVERSION ${major})
 target_compile_options(keel_cuda_test_blas PRIVATE -O3)
 target_link_libraries(keel_cuda_test_blas PRIVATE keel_cuda_test_driver)
+# A copy in which a test has renamed a function must still load.
+foreach(library IN ITEMS keel_cuda_test_driver keel_cuda_test_blas)
+  target_link_options(${library} PRIVATE LINKER:-Bsymbolic-functions)
+endforeach()
 
 add_executable(keel_cuda_test_application application.cpp)
 target_link_libraries(keel_cuda_test_application PRIVATE

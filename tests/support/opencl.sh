@@ -39,6 +39,9 @@ use_pocl() {
     driver=$(find_pocl)
     [[ -n $driver ]] || lacking "PoCL is not installed"
     use_driver "$driver"
+    # Its compiler does not free all that it allocates. The test driver counts what Keel releases.
+    echo leak:libpocl >"$scratch/leaks"
+    export LSAN_OPTIONS=suppressions=$scratch/leaks:print_suppressions=0
 }
 
 use_oclgrind() {

@@ -17,14 +17,15 @@ namespace {
 class MappedLoop final : public MachineLoop {
 public:
     MappedLoop(std::span<const std::uint8_t> text, int terms) noexcept
-        : bytes_(text.size()),
+        : bytes_(margin + text.size()),
           pages_(
               mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
         terms_per_sum_ = terms;
         if (pages_ == MAP_FAILED) return;
-        std::memcpy(pages_, text.data(), bytes_);
+        void* const start = static_cast<std::byte*>(pages_) + margin;
+        std::memcpy(start, text.data(), text.size());
         if (mprotect(pages_, bytes_, PROT_READ | PROT_EXEC) == 0)
-            entry_ = reinterpret_cast<Entry>(pages_);
+            entry_ = reinterpret_cast<Entry>(start);
     }
     MappedLoop(const MappedLoop&) = delete;
     MappedLoop& operator=(const MappedLoop&) = delete;
@@ -35,6 +36,9 @@ public:
     bool can_run() const noexcept { return entry_ != nullptr; }
 
 private:
+    // Clang's -fsanitize=function reads the bytes before a function that is called by pointer.
+    static constexpr std::size_t margin = 64;
+
     std::size_t bytes_;
     void* pages_;
 };
