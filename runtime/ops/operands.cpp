@@ -4,6 +4,7 @@
 #include "base/failure.hpp"
 #include "dispatch/graph.hpp"
 
+#include <cmath>
 #include <string>
 
 namespace keel {
