@@ -84,9 +84,10 @@ done
 
 behaviour "the probe works, and leaves nothing behind, whatever the host does about SIGCHLD"
 for step in ignore-sigchld handle-sigchld; do
-    expect_exit 0 "$host" "$step" compute-without-trace
+    # LeakSanitizer waits for a child of its own, which such a host takes from it.
+    ASAN_OPTIONS=detect_leaks=0 expect_exit 0 "$host" "$step" compute-without-trace
     expect_out '^computed on mock:0'
-    expect_survival open crash "$step"
+    ASAN_OPTIONS=detect_leaks=0 expect_survival open crash "$step"
 done
 
 behaviour "it works in a host that has closed its standard streams"

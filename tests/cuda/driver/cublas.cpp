@@ -29,6 +29,9 @@ Handles<cublasHandle_t, Handle>& handles() {
 
 cublasStatus_t serve(const Call& call, const std::function<void()>& body) {
     const Outcome outcome = attempt(call, body);
+    // A failure of "any" call has a code of the driver, which cuBLAS reports in its own terms.
+    if (outcome.planned == CUDA_ERROR_OUT_OF_MEMORY) return CUBLAS_STATUS_ALLOC_FAILED;
+    if (outcome.planned > CUBLAS_STATUS_LICENSE_ERROR) return CUBLAS_STATUS_EXECUTION_FAILED;
     if (outcome.planned != 0) return cublasStatus_t(outcome.planned);
     switch (outcome.refusal) {
         case CUDA_SUCCESS: return CUBLAS_STATUS_SUCCESS;
