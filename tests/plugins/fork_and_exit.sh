@@ -15,8 +15,8 @@ if [[ $4 == pocl ]]; then
     use_pocl
     KEEL_DEVICE=opencl
     busy_forks=1
-    # Its linker leaks, and its compiler replaces a thread's signal stack.
-    export ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0
+    # Its linker leaks.
+    ASAN_OPTIONS+=:detect_leaks=0
     # It builds kernels on threads of its own: see "Fork and exit" in docs/devices.md.
     exit_on_idle_thread='launch synchronize exit-on-thread'
 fi

@@ -42,6 +42,8 @@ use_pocl() {
     # Its compiler does not free all that it allocates. The test driver counts what Keel releases.
     echo leak:libpocl >"$scratch/leaks"
     export LSAN_OPTIONS=suppressions=$scratch/leaks:print_suppressions=0
+    # It also replaces a thread's signal stack, which AddressSanitizer would try to unmap.
+    export ASAN_OPTIONS=use_sigaltstack=0
 }
 
 use_oclgrind() {
