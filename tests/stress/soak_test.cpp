@@ -38,8 +38,11 @@ void check_flat(const Holdings& before, const Holdings& after, std::int64_t heap
     WARN("from " << before << "\nto " << after);
     CHECK(after.heap - before.heap < heap_slack);
     CHECK(after.resident - before.resident < 8 << 20);
-    // The C library may give a thread a heap of its own, for which it reserves 64 MiB.
-    CHECK(after.mapped - before.mapped < 80 << 20);
+    // The CUDA test driver never gives an address back, so that it can catch a stale one.
+    if (Session().device().id.starts_with("cpu")) {
+        // The C library may give a thread a heap of its own, for which it reserves 64 MiB.
+        CHECK(after.mapped - before.mapped < 80 << 20);
+    }
     CHECK(after.descriptors == before.descriptors);
     CHECK(after.threads <= before.threads);
 }

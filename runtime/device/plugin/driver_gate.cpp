@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <chrono>
@@ -34,7 +35,9 @@ std::atomic<Phase> phase{Phase::Open};
 std::atomic<bool> armed{false};
 std::atomic<bool> drained{false};
 std::atomic<int> threads_inside{0};
-std::atomic<std::uint64_t> steps_since_compilation{0};
+std::atomic<std::uint64_t> steps_since_new_kernel{0};
+// By their hashes, so a new kernel may pass for an old one. The next one then makes up for it.
+std::array<std::atomic<bool>, 65'521> kernels_seen{};
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): the compiler initialises it.
 constinit std::atomic<Clock::time_point> held_until{};
 // Held across fork(). A child forked during atexit() would find the C library's own lock taken.
@@ -196,13 +199,14 @@ void dismiss(Stream& stream) noexcept {
     streams().all.erase(&stream);
 }
 
-void note_compilation() noexcept {
-    steps_since_compilation = 0;
+// Every session compiles its kernels anew, but a driver meets each for the first time only once.
+void note_compilation(std::size_t hash) noexcept {
+    if (!kernels_seen[hash % kernels_seen.size()].exchange(true)) steps_since_new_kernel = 0;
 }
 
 // For exit() on a thread that has never called a driver. Ever more seldom, since each takes memory.
 void note_progress() noexcept {
-    if (std::has_single_bit(++steps_since_compilation)) renew_exit_handler();
+    if (std::has_single_bit(++steps_since_new_kernel)) renew_exit_handler();
 }
 
 bool all_work_finished() noexcept {

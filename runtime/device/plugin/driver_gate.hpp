@@ -3,6 +3,8 @@
 #include <keel/backend.hpp>
 #include <keel/status.hpp>
 
+#include <cstddef>
+
 // Every call from this process into a driver passes one gate. The gate shuts for good in a forked
 // child, where the driver has lost its threads, and when the process begins to exit, since the
 // driver's destructors may then run at any time. Queued work is finished first in the second case.
@@ -41,9 +43,11 @@ void enrol(Stream& stream);
 void dismiss(Stream& stream) noexcept;
 
 /// A driver may register exit handlers whenever it builds or first runs a kernel. Call the first
-/// before compiling, and the second after a launch or a wait.
-void note_compilation() noexcept;
+/// before compiling, with a hash of the kernel and its device, and the second after a launch or a
+/// wait.
+void note_compilation(std::size_t hash) noexcept;
 void note_progress() noexcept;
+
 /// For a thread that was refused: waits for exit() to finish the work, and says whether it did.
 bool all_work_finished() noexcept;
 

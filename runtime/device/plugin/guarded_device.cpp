@@ -3,10 +3,12 @@
 #include "base/failure.hpp"
 #include "base/try.hpp"
 #include "device/plugin/driver_gate.hpp"
+#include "kernels/kernel.hpp"
 
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -143,7 +145,7 @@ public:
         return !pass || inner_->supports(kernel);
     }
     Result<std::unique_ptr<Executable>> compile(const kernels::Kernel& kernel) override {
-        gate::note_compilation();
+        gate::note_compilation(kernels::KernelHash()(kernel) ^ std::hash<std::string>()(info_.id));
         return through_gate(info_,
                             [&] { return Wrapper<Executable>::wrap(inner_->compile(kernel)); });
     }
