@@ -51,4 +51,7 @@ use_oclgrind() {
     driver=$(find_oclgrind)
     [[ -n $driver ]] || lacking "Oclgrind is not installed"
     use_driver "$driver"
+    # Its threads share tables that the first one builds, in code that ThreadSanitizer cannot see.
+    echo race:oclgrind::WorkItemBuiltins >"$scratch/races"
+    export TSAN_OPTIONS=suppressions=$scratch/races
 }
