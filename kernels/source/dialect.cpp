@@ -36,7 +36,8 @@ NUMBER(double, f64)
         .wide_atomics_prelude = R"(#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define swap_u64(place, old, to) atom_cmpxchg((volatile __global u64*)(place), (u64)(old), (u64)(to))
 #define atomic_add_u64(place, value) atom_add((volatile __global u64*)(place), (u64)(value))
-)"};
+)",
+        .needs_mended_maths = true};
     return dialect;
 }
 

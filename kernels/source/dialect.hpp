@@ -28,6 +28,8 @@ struct Dialect {
     /// If not 0, this many neighbouring threads make a warp, in which shuffle_down(value, distance)
     /// gives a thread the value of the one that far above it. All of them must call it.
     int warp_size = 0;
+    /// Whether some functions are mended at the ends of their range. The mends are in OpenCL C.
+    bool needs_mended_maths = false;
 };
 
 /// OpenCL C 1.1.

@@ -141,6 +141,24 @@ constexpr auto recipes = std::to_array<Recipe>({
     {UnpackBFloat16, Integers, "f32_from_bits((u32)$a << 16)"},
 });
 
+struct Mend {
+    Opcode opcode;
+    DType dtype;
+    std::string_view text;
+};
+
+// PoCL's exp, sinh and cosh overflow before their results do, its log1p loses the least negative
+// number, and its tanh stops short of 1. No mend has a branch, which would keep a loop scalar.
+constexpr auto mends = std::to_array<Mend>({
+    {Exp, float64, "exp($a > 709.5 ? $a - 1 : $a) * ($a > 709.5 ? M_E : 1.0)"},
+    {Sinh, float64,
+     "sinh(fabs($a) > 709.5 ? $a - copysign(1.0, $a) : $a) * (fabs($a) > 709.5 ? M_E : 1.0)"},
+    {Cosh, float64, "cosh(fabs($a) > 709.5 ? fabs($a) - 1 : $a) * (fabs($a) > 709.5 ? M_E : 1.0)"},
+    {Log1p, float32, "select(log1p($a), $a, isless(fabs($a), 0x1p-60f))"},
+    {Log1p, float64, "select(log1p($a), $a, (i64)isless(fabs($a), 0x1p-60))"},
+    {Tanh, float32, "select(tanh($a), copysign(1.0f, $a), isgreater(fabs($a), 9.1f))"},
+});
+
 std::string fill(std::string_view text, DType dtype, const std::vector<std::string>& operands) {
     std::string filled;
     for (std::size_t i = 0; i < text.size(); ++i) {
@@ -192,6 +210,11 @@ std::string_view Expressions::recipe_for(Opcode opcode, DType dtype) {
     if (divides_in_float64_ && dtype == float32 && (opcode == Divide || opcode == Sqrt)) {
         borrowed_float64_ = true;
         return opcode == Divide ? "\n    return (f64)$a / (f64)$b;" : "sqrt((f64)$a)";
+    }
+    if (mends_maths_) {
+        for (const Mend& mend : mends) {
+            if (mend.opcode == opcode && mend.dtype == dtype) return mend.text;
+        }
     }
     const unsigned kind = 1U << static_cast<unsigned>(kind_of(dtype));
     const auto* const recipe = std::ranges::find_if(recipes, [&](const Recipe& candidate) {

@@ -18,7 +18,8 @@ namespace keel::kernels::source {
 class Expressions {
 public:
     explicit Expressions(const Target& target) noexcept
-        : divides_in_float64_(target.divides_in_float64) {}
+        : divides_in_float64_(target.divides_in_float64),
+          mends_maths_(target.dialect.needs_mended_maths) {}
 
     /// An opcode other than the casts and Gather on variables of `dtype`. For Select that is the
     /// dtype of the two choices, and for RandomBits that of the result. Assigning the expression to
@@ -35,6 +36,7 @@ private:
     std::string define(Opcode opcode, DType dtype, std::string_view statements);
 
     bool divides_in_float64_;
+    bool mends_maths_;
     bool borrowed_float64_ = false;
     std::set<std::pair<Opcode, DType>> defined_;
     std::string functions_;

@@ -51,12 +51,13 @@ keel_add_opencl_conformance(oclgrind/full oclgrind "[sampled]~[large]~[full]" 1 
 keel_add_opencl_conformance(pocl pocl "[large]~[programs]" 1)
 keel_add_opencl_conformance(pocl_as_gpu pocl_as_gpu
   "[large][layout],[large][reduction],[large][tiling],[full][tiling]" 1)
-keel_add_opencl_conformance(pocl/full pocl "[quick],[large][programs]" 2)
+keel_add_opencl_conformance(pocl/full pocl "[quick]~[math],[large][programs]" 2)
+keel_add_opencl_conformance(pocl/math pocl "[math]~[large]" 1)
 keel_add_opencl_conformance(oclgrind/programs oclgrind "[programs]~[large]~[full]" 500
   ${small_groups} KEEL_TEST_SAMPLE=0)
 keel_mark_full(conformance/pocl_as_gpu)
 foreach(name IN ITEMS oclgrind/small_groups oclgrind/sampled oclgrind/full oclgrind/programs pocl
-    pocl/full)
+    pocl/full pocl/math)
   keel_mark_slow(conformance/${name})
 endforeach()
 
