@@ -38,6 +38,15 @@ for steps in launch keep 'launch exit' launch-on-thread "$exit_on_idle_thread" \
     expect_not_out failed
 done
 
+if [[ $4 == mock ]]; then
+    behaviour "and from an idle thread, when earlier sessions have compiled the same kernels"
+    for sessions in 1 2 3; do
+        # shellcheck disable=SC2046
+        expect_clean_run $(printf 'compute %.0s' $(seq $sessions)) keep keep exit-on-thread
+        expect_not_out failed
+    done
+fi
+
 behaviour "and while another thread is computing"
 for _ in 1 2 3; do
     expect_clean_run keep busy-thread

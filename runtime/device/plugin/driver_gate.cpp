@@ -27,6 +27,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds drain_time{30};
 // Not for ever, since a destructor may be waiting to join the thread that is held.
 constexpr std::chrono::seconds holding_time{5};
+// By then a driver's compiler has met most of its own code, and made the static objects in it.
+constexpr std::uint64_t early_compilations = 512;
 
 enum class Phase : std::uint8_t { Open, Draining, Exiting, Forked };
 
@@ -35,8 +37,9 @@ std::atomic<Phase> phase{Phase::Open};
 std::atomic<bool> armed{false};
 std::atomic<bool> drained{false};
 std::atomic<int> threads_inside{0};
-std::atomic<std::uint64_t> steps_since_new_kernel{0};
-// By their hashes, so a new kernel may pass for an old one. The next one then makes up for it.
+std::atomic<std::uint64_t> compilations{0};
+std::atomic<std::uint64_t> steps_since_compilation{0};
+// By their hashes, so a new kernel may pass for an old one.
 std::array<std::atomic<bool>, 65'521> kernels_seen{};
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): the compiler initialises it.
 constinit std::atomic<Clock::time_point> held_until{};
@@ -199,14 +202,15 @@ void dismiss(Stream& stream) noexcept {
     streams().all.erase(&stream);
 }
 
-// Every session compiles its kernels anew, but a driver meets each for the first time only once.
+// Every session compiles its kernels anew, so to heed them all would take memory without end.
 void note_compilation(std::size_t hash) noexcept {
-    if (!kernels_seen[hash % kernels_seen.size()].exchange(true)) steps_since_new_kernel = 0;
+    const bool is_new = !kernels_seen[hash % kernels_seen.size()].exchange(true);
+    if (++compilations <= early_compilations || is_new) steps_since_compilation = 0;
 }
 
 // For exit() on a thread that has never called a driver. Ever more seldom, since each takes memory.
 void note_progress() noexcept {
-    if (std::has_single_bit(++steps_since_new_kernel)) renew_exit_handler();
+    if (std::has_single_bit(++steps_since_compilation)) renew_exit_handler();
 }
 
 bool all_work_finished() noexcept {
